@@ -1,0 +1,1 @@
+"""Vibration record to diagnosis."""

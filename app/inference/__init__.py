@@ -1,0 +1,1 @@
+"""Model folders, onnxruntime sessions and batching."""

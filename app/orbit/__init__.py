@@ -1,0 +1,1 @@
+"""x/y shaft displacement to diagnosis."""

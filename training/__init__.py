@@ -1,0 +1,1 @@
+"""Data sets, simulators, Keras networks, ONNX export and evaluation."""

@@ -1,0 +1,1 @@
+"""Bearing data sets, simulation, training and evaluation."""

@@ -1,0 +1,1 @@
+"""Orbit simulation, training and evaluation."""
