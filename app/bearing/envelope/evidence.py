@@ -1,0 +1,79 @@
+"""What the envelope analysis measured, as it appears in the response."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Element = Literal["outer_race", "inner_race", "rolling_element", "cage"]
+ELEMENTS: tuple[Element, ...] = ("outer_race", "inner_race", "rolling_element", "cage")
+SpeedSource = Literal["shaft_lines", "fault_lines", "stated"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ElementEvidence:
+    """The lines at one element's fault frequency: BPFO, BPFI, twice BSF, or FTF.
+
+    `expected_hz` is at the refined speed. `found_hz` is null where no line stands out.
+    `harmonics` and `sidebands` count the lines that do, and `strength_db` is the height of the
+    tallest over the noise floor. `supported` says whether they are enough to name the element.
+    """
+
+    element: Element
+    expected_hz: float
+    found_hz: float | None
+    harmonics: int
+    sidebands: int
+    strength_db: float
+    supported: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepeatingLine:
+    """A family of lines off the shaft's harmonics that no given fault order accounts for.
+
+    `suggests` is the element that its order and sidebands point to, when no bearing was given.
+    """
+
+    frequency_hz: float
+    order: float
+    harmonics: int
+    sidebands: int
+    strength_db: float
+    suggests: Element | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnvelopeEvidence:
+    """The demodulation band, the refined speed, and what was found for each element.
+
+    `elements` is empty when no bearing was given.
+    """
+
+    band_hz: tuple[float, float]
+    shaft_rpm: float
+    speed_source: SpeedSource
+    revolutions: float
+    resolution_hz: float
+    elements: tuple[ElementEvidence, ...]
+    repeating: RepeatingLine | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Marker:
+    """Where a line is expected. `family` is an element, `shaft` or `repeating`."""
+
+    family: str
+    label: str
+    frequency_hz: float
+    harmonic: int
+    found: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnvelopePlot:
+    """The envelope spectrum of the band used, as amplitude in multiples of its noise floor."""
+
+    frequency_hz: list[float]
+    amplitude: list[float]
+    band_hz: tuple[float, float]
+    shaft_hz: float
+    markers: tuple[Marker, ...]
