@@ -22,6 +22,17 @@ def check_sample_count(count: int, *, field: str | None) -> None:
         )
 
 
+def check_window_count(count: int) -> None:
+    """Refuse more windows than one request may hold."""
+    if count > MAX_WINDOWS:
+        raise TooLarge(
+            f"{count:,} windows are over the limit of {MAX_WINDOWS:,}. Send them in several "
+            "requests, or as one signal.",
+            code="too_many_windows",
+            field="windows",
+        )
+
+
 def as_samples(values: Any, *, field: str, dimensions: int = 1) -> Float32:
     """Return an array of real numbers as contiguous float32, or say why it can't be used."""
     if (
@@ -56,13 +67,7 @@ def _record(values: Any, info: ValidationInfo) -> Float32:
 
 def _windows(values: Any, info: ValidationInfo) -> Float32:
     windows = as_samples(values, field=str(info.field_name), dimensions=2)
-    if len(windows) > MAX_WINDOWS:
-        raise TooLarge(
-            f"{len(windows):,} windows are over the limit of {MAX_WINDOWS:,}. Send them in several "
-            "requests, or as one signal.",
-            code="too_many_windows",
-            field=info.field_name,
-        )
+    check_window_count(len(windows))
     return windows
 
 

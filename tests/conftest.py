@@ -1,10 +1,12 @@
-"""Fixtures for every test: the public data where present, and seeded property tests."""
+"""Fixtures for every test: the shipped models, a real server, and the public data if present."""
 
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.servers import running_server
 
 ROOT = Path(__file__).parents[1]
 
@@ -25,3 +27,16 @@ def data_dir():
     if not (folder / "bearings" / "manifest.csv").exists():
         pytest.skip("the public data sets are absent: point ROTORDX_TEST_DATA at them")
     return folder
+
+
+@pytest.fixture(scope="session")
+def models():
+    from app.service import load_models
+
+    return load_models()
+
+
+@pytest.fixture(scope="session")
+def server():
+    with running_server() as started:
+        yield started

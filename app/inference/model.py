@@ -74,11 +74,7 @@ def unusable(folder: Path, cause: str) -> UnusableModel:
 
 def load_model(folder: Path, *, provider: str = CPU) -> Model:
     """Open a model folder, or raise `UnusableModel` naming it and what is wrong."""
-    try:
-        card = _read_card(folder)
-        network = (folder / NETWORK_FILE).read_bytes()
-    except OSError as error:
-        raise unusable(folder, f"{Path(error.filename).name}: {error.strerror}") from None
+    card, network = read_card(folder), read_part(folder, NETWORK_FILE)
     if hashlib.sha256(network).hexdigest() != card.sha256:
         raise unusable(folder, f"{NETWORK_FILE} does not match the SHA-256 in {CARD_FILE}")
     try:
@@ -89,9 +85,18 @@ def load_model(folder: Path, *, provider: str = CPU) -> Model:
     return model
 
 
-def _read_card(folder: Path) -> Card:
+def read_part(folder: Path, name: str) -> bytes:
+    """One file of a model folder."""
     try:
-        content = json.loads((folder / CARD_FILE).read_bytes())
+        return (folder / name).read_bytes()
+    except OSError as error:
+        raise unusable(folder, f"{name}: {error.strerror}") from None
+
+
+def read_card(folder: Path) -> Card:
+    """A model folder's card, if this release knows its format."""
+    try:
+        content = json.loads(read_part(folder, CARD_FILE))
     except ValueError as error:
         raise unusable(folder, f"{CARD_FILE} is not JSON ({error})") from None
     version = content.get("format_version") if isinstance(content, dict) else None

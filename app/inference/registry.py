@@ -6,12 +6,11 @@ from pathlib import Path
 from app.errors import InvalidRequest, UnusableModel
 from app.inference.card import CARD_FILE, NETWORK_FILE, Kind
 from app.inference.model import Model
+from app.settings import DEFAULT_WINDOW_MODEL
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the checkout's models/ inside the package.
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent / "models"
-
-DEFAULT_WINDOW_MODEL = "mfcnn-cwru"
 
 
 class Registry:

@@ -6,13 +6,12 @@ import io
 import os
 import sys
 from dataclasses import dataclass
-from typing import Literal
 
 import onnxruntime as ort
 
 from app.errors import UnusableModel
+from app.settings import Device
 
-Device = Literal["auto", "cuda", "cpu"]
 CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
 

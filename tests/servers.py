@@ -1,0 +1,91 @@
+"""Runs the real `rotordx serve` on a loopback port."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+from prometheus_client.parser import text_string_to_metric_families
+
+ROTORDX = str(Path(sys.executable).with_name("rotordx"))
+
+
+class Server(str):
+    """The base URL, with the process behind it and its log."""
+
+    process: subprocess.Popen
+    log_path: Path
+
+    @property
+    def port(self):
+        return int(self.rpartition(":")[2])
+
+    def log(self):
+        return self.log_path.read_text()
+
+    def metric(self, name, **labels):
+        """The sum of the samples called `name` that have `labels`."""
+        families = text_string_to_metric_families(httpx.get(f"{self}/metrics").text)
+        return sum(
+            sample.value
+            for family in families
+            for sample in family.samples
+            if sample.name == name and labels.items() <= sample.labels.items()
+        )
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def clean_environment(env=None):
+    """This process's environment without the developer's own rotordx settings."""
+    return {k: v for k, v in os.environ.items() if not k.startswith("ROTORDX_")} | (env or {})
+
+
+def wait_until(condition, *, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
+    return result
+
+
+@contextmanager
+def running_server(*args, env=None, command=ROTORDX, cwd=None):
+    """Yield a `Server` started with the options `args` and the variables `env`."""
+    port = free_port()
+    with tempfile.NamedTemporaryFile(suffix=".log") as log:
+        server = Server(f"http://127.0.0.1:{port}")
+        server.log_path = Path(log.name)
+        server.process = subprocess.Popen(
+            [command, "serve", "--port", str(port), *map(str, args)],
+            env=clean_environment(env),
+            cwd=cwd,
+            stdout=log,
+            stderr=log,
+        )
+        try:
+            wait_until(lambda: _is_ready(server))
+            yield server
+        finally:
+            server.process.terminate()
+            try:
+                server.process.wait(30)
+            finally:
+                server.process.kill()
+
+
+def _is_ready(server):
+    assert server.process.poll() is None, server.log()
+    try:
+        return httpx.get(f"{server}/health/ready").is_success
+    except httpx.TransportError:
+        return False
