@@ -1,0 +1,44 @@
+"""The paper's five shapes, each with its fault, its indicator and that indicator's three bands."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Shape = Literal["ellipse", "banana", "outer_8", "inner_8", "petal"]
+Grade = Literal["serious", "medium", "slight"]
+ShapeFault = Literal["unbalance", "misalignment", "oil_whip", "oil_whirl"]
+IndicatorName = Literal["C", "Arg", "W", "F", "rho_min"]
+
+GRADES: tuple[Grade, ...] = ("serious", "medium", "slight")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One shape. `edges` are the ends of the paper's range with the two band edges between."""
+
+    noun: str
+    fault: ShapeFault
+    indicator: IndicatorName
+    meaning: str
+    edges: tuple[float, float, float, float]
+
+    def grade(self, value: float) -> Grade:
+        """The band that `value` lies in. The outer bands run on past the paper's range."""
+        return GRADES[(value >= self.edges[1]) + (value >= self.edges[2])]
+
+    def position(self, value: float) -> float:
+        """`value` in band widths: the paper's range is 0 to 3, and the edges are at 1 and 2."""
+        return (value - self.edges[0]) / (self.edges[1] - self.edges[0])
+
+
+_RATIO_EDGES = (0.1, 0.4, 0.7, 1.0)
+TABLE: dict[Shape, Row] = {
+    "ellipse": Row("an ellipse", "unbalance", "C", "slenderness", _RATIO_EDGES),
+    "banana": Row("a banana", "misalignment", "Arg", "bending angle", (70, 100, 130, 160)),
+    "outer_8": Row("an outer 8", "misalignment", "W", "ring width ratio", _RATIO_EDGES),
+    "inner_8": Row("an inner 8", "oil_whip", "F", "crossing angle ratio", _RATIO_EDGES),
+    "petal": Row("a petal shape", "oil_whirl", "rho_min", "least radius", (0.5, 1.3, 2.1, 2.9)),
+}
+SHAPES = tuple(TABLE)
+# The order of a network's outputs.
+CLASSES = tuple((shape, grade) for shape in SHAPES for grade in GRADES)
+CLASS_NAMES = tuple(f"{shape}_{grade}" for shape, grade in CLASSES)
