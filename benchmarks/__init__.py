@@ -1,0 +1,1 @@
+"""rotordx beside other serving frameworks, against its targets. See docs/performance.md."""
