@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
+from app.bearing import quality
+from app.bearing.batch import group
+from app.bearing.extras import with_plots, with_problems, with_velocity
 from app.bearing.request import BearingRequest
 from app.bearing.result import BearingDiagnosis
+from app.bearing.window import diagnose as window
+from app.bearing.window.cutting import WINDOW
 from app.errors import InvalidRequest
 from app.inference.model import Model
 from app.inference.registry import Registry
 
 ENVELOPE_MODEL = "mfcnn-envelope"
-MIN_SAMPLES = 400
+MIN_SAMPLES = WINDOW
 
 
 def choose_model(request: BearingRequest, models: Registry) -> Model:
@@ -49,10 +54,37 @@ def _check_for_envelope(request: BearingRequest, name: str) -> None:
 
 def check_model(model: Model) -> None:
     """Raise `ValueError` if the card's classes, input or calibration can't be served."""
+    if model.card.kind == "bearing_window":
+        return window.check_model(model)
+    from app.bearing.envelope import diagnose as envelope  # LATE
+
+    envelope.check_model(model)
 
 
 def diagnose(requests: Sequence[BearingRequest], model: Model) -> list[BearingDiagnosis]:
     """Answer each of `requests`, with one run of the network for them all."""
-    from app.bearing.envelope import diagnose as envelope
+    batches = group(requests)
+    if model.card.kind == "bearing_window":
+        verdicts = window.diagnose(batches, model)
+    else:
+        from app.bearing.envelope import diagnose as envelope  # LATE
 
-    return envelope.diagnose(requests, model)
+        in_order = [request for batch in batches for request in batch.requests]
+        verdicts = iter(envelope.diagnose(in_order, model))
+    answers = {}
+    for batch in batches:
+        # Only a window model, which has a rate of its own, takes a request without one.
+        rate_hz = batch.rate_hz or model.card.input.sample_rate_hz or 1.0
+        problems = quality.inspect(batch, rate_hz=rate_hz)
+        for position, request, rows in zip(
+            batch.positions, batch.requests, batch.rows, strict=True
+        ):
+            answer = next(verdicts)
+            if problems:
+                answer = with_problems(answer, [problems.get(row, []) for row in rows])
+            if request.unit or request.machine_class:
+                answer = with_velocity(answer, request, batch.records, rows)
+            if request.include_plots:
+                answer = with_plots(answer, request, rate_hz=rate_hz)
+            answers[position] = answer
+    return [answers[position] for position in range(len(requests))]

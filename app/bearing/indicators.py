@@ -1,5 +1,7 @@
 """Standardised records and their time-domain indicators, for many equally long records at once."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,3 +70,13 @@ def indicators_by_row(records: Records) -> list[Indicators]:
 def indicators(signal: Float32) -> Indicators:
     """RMS, peak, crest factor and kurtosis of one record."""
     return indicators_by_row(measure(signal.reshape(1, -1)))[0]
+
+
+def joint_indicators(parts: Sequence[Indicators]) -> Indicators:
+    """The indicators of equally long windows taken together, each about its own mean."""
+    power = math.fsum(part.rms**2 for part in parts) / len(parts)
+    if not power:
+        return parts[0]
+    rms, peak = math.sqrt(power), max(part.peak for part in parts)
+    fourth = math.fsum((part.kurtosis or 0) * part.rms**4 for part in parts) / len(parts)
+    return Indicators(rms, peak, peak / rms, fourth / power**2)

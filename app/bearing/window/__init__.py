@@ -1,0 +1,1 @@
+"""The paper's method: 400-sample windows, read by a network that knows one machine."""

@@ -1,0 +1,98 @@
+"""One training run of a window model: the network, its guard and its card."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import keras
+import numpy as np
+
+from app import __version__
+from app.bearing.window.cutting import IMAGE_SHAPE, WINDOW, cut, images
+from app.inference.card import Card, ModelInput
+from app.inference.model import Model
+from training.bearing.dataset import TRAINING_WINDOWS, DataSet, Record, protocol_windows
+from training.bearing.mfcnn import Pooling, mfcnn
+from training.bearing.window_crops import epoch_of_windows
+from training.bearing.window_guard import fit_guard
+from training.export import export
+from training.fitting import History, fit, seed_everything
+
+BATCH = 128
+# The paper gives no rate. Falling to zero, it settles, so the last epoch's weights can be kept.
+PEAK_LEARNING_RATE = 0.01
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What names and repeats a run."""
+
+    name: str
+    command: str
+    seed: int
+    epochs: int
+    pooling: Pooling = "average"
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A model as it is served, its ONNX file, and its metrics by epoch."""
+
+    model: Model
+    network: bytes
+    history: History
+
+
+def window_card(data: DataSet, records: Sequence[Record], settings: Settings) -> Card:
+    """The card of a model trained on `records`, with its guard and as yet no results."""
+    return Card(
+        name=settings.name,
+        version=__version__,
+        kind="bearing_window",
+        description=data.description,
+        classes=data.classes,
+        input=ModelInput(
+            shape=IMAGE_SHAPE,
+            description=f"{WINDOW} acceleration samples, at zero mean and unit RMS, row by row",
+            sample_rate_hz=data.rate_hz,
+        ),
+        training_data=(data.credit,),
+        command=settings.command,
+        seed=settings.seed,
+        calibration={"guard": fit_guard(records).to_card()},
+    )
+
+
+def train(
+    data: DataSet, records: Sequence[Record], settings: Settings, *, watch: Sequence[Record] = ()
+) -> Trained:
+    """Train on `records`. `watch` is scored at each epoch for the curves, and decides nothing."""
+    seed_everything(settings.seed)
+    rng = np.random.default_rng(settings.seed)
+    steps = -(-TRAINING_WINDOWS * len(data.classes) // BATCH)
+    network = mfcnn(len(data.classes), pooling=settings.pooling)
+    schedule = keras.optimizers.schedules.CosineDecay(PEAK_LEARNING_RATE, steps * settings.epochs)
+    network.compile(
+        keras.optimizers.Adam(schedule),
+        "sparse_categorical_crossentropy",
+        metrics=["accuracy"],
+        jit_compile=False,
+    )
+    options: dict[str, Any] = {"steps_per_epoch": steps, "shuffle": False}
+    if watch:
+        windows, labels = protocol_windows(watch)
+        options |= {"validation_data": (images(cut(windows)), labels), "validation_batch_size": 256}
+    examples = epoch_of_windows(records, rng)[0][:64]
+    batches = _batches(records, rng)
+    history = fit(network, batches, title=settings.name, epochs=settings.epochs, **options)
+    model, exported = export(network, window_card(data, records, settings), examples=examples)
+    return Trained(model, exported, history)
+
+
+def _batches(records: Sequence[Record], rng: np.random.Generator) -> Iterator[tuple[Any, Any]]:
+    """Whole batches without end: a short one would upset the batch normalisation."""
+    while True:
+        inputs, labels = epoch_of_windows(records, rng)
+        for start in range(0, len(labels), BATCH):
+            chosen = np.arange(start, start + BATCH) % len(labels)
+            yield inputs[chosen], labels[chosen]
