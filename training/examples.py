@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
+from app.orbit.shape_table import GRADES, TABLE, Grade, Shape
+
 if TYPE_CHECKING:
     from app.samples import Float32
 
@@ -15,6 +17,7 @@ Channels = dict[str, "Float32"]
 
 # More than a 16-bit recorder resolves, and short enough to read in a request.
 DIGITS = 6
+SHAPE_POINTS = 256
 SAID_BY_THE_FILE = ("sample_rate_hz", "unit")
 
 
@@ -26,9 +29,10 @@ class Example:
     """
 
     kind: Literal["bearing", "orbit"]
+    group: str
     title: str
     fault: str
-    shape: str | None = None
+    shape: Shape | None = None
     options: Mapping[str, Any]
     channels: Callable[[int], Channels]
 
@@ -87,7 +91,39 @@ def _bearing(
 ) -> Example:
     options = {"sample_rate_hz": sample_rate_hz, "shaft_rpm": 1797, "bearing": "6205", "unit": "g"}
     channels = partial(_bearing_channels, fault, options, seconds)
-    return Example(kind="bearing", title=title, fault=fault, options=options, channels=channels)
+    return Example(
+        kind="bearing",
+        group="Bearing vibration",
+        title=title,
+        fault=fault,
+        options=options,
+        channels=channels,
+    )
+
+
+def _shape_channels(shape: Shape, grade: Grade, seed: int) -> Channels:
+    import numpy as np
+
+    from training.orbit.shape_simulator import draws
+
+    # The middle of the band, so that the example is a plain case of its grade at any seed.
+    middle = GRADES.index(grade) + 0.5
+    orbits = draws(np.random.default_rng(seed), shape)
+    orbit = next(orbit for orbit in orbits if abs(orbit.position - middle) < 0.2)
+    path = orbit.at(np.arange(SHAPE_POINTS) / SHAPE_POINTS)
+    return {"x": path.real.astype(np.float32), "y": path.imag.astype(np.float32)}
+
+
+def _shape(shape: Shape, grade: Grade, title: str) -> Example:
+    return Example(
+        kind="orbit",
+        group="Orbit shapes: x and y alone",
+        title=title,
+        fault=TABLE[shape].fault,
+        shape=shape,
+        options={},
+        channels=partial(_shape_channels, shape, grade),
+    )
 
 
 EXAMPLES: dict[str, Example] = {
@@ -97,9 +133,15 @@ EXAMPLES: dict[str, Example] = {
     "bearing-cage": _bearing("cage", "Cage fault", seconds=2.56),
     "bearing-compound": _bearing("compound", "Both races damaged"),
     "bearing-healthy": _bearing("healthy", "Healthy bearing"),
+    "orbit-ellipse": _shape("ellipse", "medium", "Ellipse (unbalance)"),
+    "orbit-banana": _shape("banana", "medium", "Banana (misalignment)"),
+    "orbit-outer-8": _shape("outer_8", "medium", "Outer 8 (misalignment)"),
+    "orbit-inner-8": _shape("inner_8", "medium", "Inner 8 (oil whip)"),
+    "orbit-petal": _shape("petal", "medium", "Petal (oil whirl)"),
 }
 
 # One small example for each endpoint, for the API reference.
 SMALL_EXAMPLES: dict[str, Example] = {
     "bearing": _bearing("outer_race", "Outer race fault", seconds=0.8, sample_rate_hz=5120),
+    "orbit": EXAMPLES["orbit-banana"],
 }

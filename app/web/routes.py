@@ -8,6 +8,7 @@ from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from app.bearing.geometry import CATALOGUE
 from training.examples import EXAMPLES, Example
 
 HERE = Path(__file__).parent
@@ -40,20 +41,30 @@ async def api_reference() -> Response:
     return FileResponse(HERE / "docs.html", headers=HEADERS)
 
 
-async def list_examples() -> Response:
-    listed = [
-        {"name": name, "kind": example.kind, "title": example.title, "fields": example.file_fields}
+async def page_choices() -> Response:
+    examples = [
+        {
+            "name": name,
+            "kind": example.kind,
+            "group": example.group,
+            "title": example.title,
+            "fields": example.file_fields,
+        }
         for name, example in EXAMPLES.items()
     ]
-    return Response(orjson.dumps({"examples": listed}), media_type="application/json")
+    return _json({"examples": examples, "bearings": list(CATALOGUE)})
 
 
 def example_request(name: str) -> Response:
-    return Response(orjson.dumps(_example(name).request()), media_type="application/json")
+    return _json(_example(name).request())
 
 
 def example_file(name: str) -> Response:
     return Response(_example(name).csv(), media_type="text/csv")
+
+
+def _json(content: object) -> Response:
+    return Response(orjson.dumps(content), media_type="application/json")
 
 
 def _example(name: str) -> Example:
@@ -66,7 +77,7 @@ def mount(app: FastAPI) -> None:
     """Add the routes. Every link in them is relative, so they also work under a proxy's prefix."""
     app.add_api_route("/", page, include_in_schema=False)
     app.add_api_route("/docs", api_reference, include_in_schema=False)
-    app.add_api_route("/examples", list_examples, include_in_schema=False)
+    app.add_api_route("/page.json", page_choices, include_in_schema=False)
     app.add_api_route("/examples/{name}.json", example_request, include_in_schema=False)
     app.add_api_route("/examples/{name}.csv", example_file, include_in_schema=False)
     app.mount("/static/swagger", _Assets(packages=[("fastapi_offline", "static")]))

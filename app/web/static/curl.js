@@ -1,0 +1,51 @@
+// The curl command that repeats a diagnosis, quoted for a POSIX shell.
+
+import { card, html } from "./elements.js";
+import { address } from "./service.js";
+
+const PLAIN = /^[\w@%+=:,./-]+$/;
+
+function quote(word) {
+  return PLAIN.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Inside -F, curl gives its own meaning to commas, semicolons and a lone dash. */
+function formPath(name) {
+  return /^\w[\w.-]*$/.test(name) ? name : `"./${name.replace(/["\\]/g, "\\$&")}"`;
+}
+
+/** `source.path` is where this server offers the file, for an example. */
+function curlCommand({ kind, source, fields, keyRequired }) {
+  const key = keyRequired ? ' -H "Authorization: Bearer $ROTORDX_API_KEY"' : "";
+  const curl = (path) => `curl -sS ${quote(address(path))}${key}`;
+  const name = formPath(source.file.name);
+  const lines = [
+    curl(`diagnose/${kind}`),
+    `-F ${quote(source.path ? `file=@-;filename=${name}` : `file=@${name}`)}`,
+    // -F would read a value that starts with @ or < from a file, and cut one at a semicolon.
+    ...Object.entries(fields).map(
+      ([field, value]) => `${/^[\w.,/-]+$/.test(value) ? "-F" : "--form-string"} ${quote(`${field}=${value}`)}`,
+    ),
+  ];
+  return (source.path ? `${curl(source.path)} |\n` : "") + lines.join(" \\\n  ");
+}
+
+export function curlCard(request) {
+  const command = html("pre", { id: "curl" }, curlCommand(request));
+  const copy = ({ target }) => {
+    // navigator.clipboard exists only over HTTPS, which few plant networks have.
+    getSelection().selectAllChildren(command);
+    target.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+  };
+  const notes = [
+    !request.source.path && "Run it in the file's folder.",
+    request.keyRequired && "Set ROTORDX_API_KEY to the key first.",
+    "Add -F include_plots=true for the plots' data.",
+  ];
+  return card(
+    "The same request with curl",
+    command,
+    html("button", { type: "button", class: "corner", click: copy }, "Copy"),
+    html("p", { class: "note" }, notes.filter(Boolean).join(" ")),
+  );
+}

@@ -1,0 +1,70 @@
+// Draws a chart's layers. Each takes the layer and `frame`: the maps `x` and `y` from data to
+// pixels, and the plot area's `width` and `height`.
+
+import { svg } from "./elements.js";
+
+export const MARKER_ROW_PX = 13;
+const LETTER_PX = 6.4;
+const ARROWS = 6;
+
+function pixels(layer, frame) {
+  return layer.x.map((x, index) => [frame.x(x), frame.y(layer.y[index])]);
+}
+
+function line(layer, frame) {
+  const points = pixels(layer, frame).map(([x, y]) => `${x.toFixed(1)},${y.toFixed(1)}`);
+  return svg("polyline", { points: points.join(" ") });
+}
+
+function dots(layer, frame) {
+  return pixels(layer, frame).map(([x, y], index) => [
+    svg("circle", { cx: x, cy: y, r: layer.radius ?? 3 }),
+    layer.labels?.[index] && svg("text", { x: x + 7, y: y - 6 }, layer.labels[index]),
+  ]);
+}
+
+/** Arrowheads along a path in time order, evenly spaced by length so none hides in a tip. */
+function arrows(layer, frame) {
+  const points = pixels(layer, frame);
+  const steps = points.slice(1).map(([x, y], index) => [x - points[index][0], y - points[index][1]]);
+  let total = 0;
+  const travelled = steps.map((step) => (total += Math.hypot(...step)));
+  if (!total) return [];
+  return Array.from({ length: ARROWS }, (_, arrow) => {
+    const index = travelled.findIndex((length) => length >= ((arrow + 0.5) * total) / ARROWS);
+    const degrees = (Math.atan2(steps[index][1], steps[index][0]) * 180) / Math.PI;
+    const transform = `translate(${points[index]}) rotate(${degrees})`;
+    return svg("path", { d: "M7,0 L-5,5 L-2,0 L-5,-5 Z", transform });
+  });
+}
+
+/** Upright lines with names in a row of their own. Where names collide, the found ones win. */
+function markers(layer, frame, row) {
+  const top = (row + 1) * MARKER_ROW_PX;
+  const taken = [];
+  const foundFirst = [...layer.marks].sort((one, other) => other.found - one.found);
+  return foundFirst.map((mark) => {
+    const x = frame.x(mark.x);
+    const half = (mark.label.length * LETTER_PX) / 2 + 2;
+    const centre = Math.min(Math.max(x, half), frame.width - half);
+    const shown = x >= 0 && x <= frame.width;
+    const fits = shown && taken.every(([low, high]) => centre + half < low || centre - half > high);
+    if (fits) taken.push([centre - half, centre + half]);
+    return svg(
+      "g",
+      { class: mark.found ? "found" : "absent" },
+      svg("line", { x1: x, x2: x, y1: top + 2, y2: frame.height }),
+      fits && svg("text", { x: centre, y: top, "text-anchor": "middle" }, mark.label),
+    );
+  });
+}
+
+const DRAW = { line, dots, arrows, markers };
+
+export function drawLayers(layers, frame) {
+  const rows = layers.filter((layer) => layer.type === "markers");
+  return layers.map((layer) => {
+    const drawn = DRAW[layer.type](layer, frame, rows.indexOf(layer));
+    return svg("g", { class: `${layer.type} ${layer.tone}` }, drawn);
+  });
+}

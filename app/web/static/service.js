@@ -1,0 +1,47 @@
+// Calls to the server that this page came from.
+
+/** A refusal, in the server's words. `field` names the input at fault, where there is one. */
+export class Problem extends Error {
+  constructor(detail, field = null) {
+    super(detail);
+    this.field = field;
+  }
+}
+
+/** Keeps a proxy's prefix, and drops any password that was typed into the address. */
+export function address(path) {
+  return new URL(path, location.origin + location.pathname).href;
+}
+
+async function call(path, options) {
+  let response;
+  try {
+    response = await fetch(address(path), options);
+  } catch {
+    throw new Problem(
+      options?.body
+        ? "The file could not be sent. Check that the server is running, and choose the file again if it has changed or moved."
+        : "The server did not answer. Check that it is running.",
+    );
+  }
+  if (response.ok) return response;
+  // A proxy's own error page is not JSON.
+  const problem = await response.json().catch(() => ({}));
+  throw new Problem(problem.detail ?? `The server answered ${response.status}.`, problem.field);
+}
+
+export async function getJson(path) {
+  return (await call(path)).json();
+}
+
+export async function getFile(path, signal) {
+  const response = await call(path, { signal });
+  return new File([await response.blob()], path.split("/").at(-1));
+}
+
+export async function upload(path, file, fields, signal) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries(fields)) body.append(name, value);
+  body.append("file", file);
+  return (await call(path, { method: "POST", body, signal })).json();
+}
