@@ -1,0 +1,171 @@
+"""Named arrays, nested to any depth (MATLAB, HDF5, NumPy) -> channels."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.limits import MAX_SAMPLES
+from app.readers.columns import Column, axis_of, channel_of, channels_of, timebase_of, titled
+from app.readers.facts import Facts, facts_in
+from app.readers.recording import (
+    Channel,
+    Recording,
+    check_channel_count,
+    expands_too_far,
+    no_waveform,
+    printable,
+)
+from app.readers.timebase import Timebase
+from app.readers.titles import Axis, axis_named, split_title
+
+# A time vector beside each channel doubles what a file within the sample limit holds.
+MAX_VALUES = 2 * MAX_SAMPLES
+# Beside a real record, an array shorter than this is a list of settings.
+SHORTEST_RECORD = 32
+_NUMERIC = "biufcmM"
+_SAMPLE_FIELDS = ("data", "values", "samples", "signal")
+_NAME_FIELDS = ("name", "label")
+
+
+@dataclass(frozen=True, eq=False)
+class _Array:
+    """`scope` is the path of the struct or group that holds it."""
+
+    scope: tuple[str, ...]
+    name: str
+    values: NDArray[Any]
+    facts: Facts
+
+
+def read_tree(tree: Mapping[str, Any]) -> Recording:
+    """Find the waveforms among mappings, lists, arrays, numbers and strings.
+
+    A rate, a unit or a time vector applies to the arrays beside it and to those nested below.
+    """
+    arrays = list(_walk(tree, (), Facts()))
+    if any(max(array.values.shape) >= SHORTEST_RECORD for array in arrays):
+        arrays = [array for array in arrays if max(array.values.shape) >= SHORTEST_RECORD]
+    if not arrays:
+        raise no_waveform(
+            "it has no vector or matrix of numbers. Save tables, timetables and other objects as "
+            "plain arrays"
+        )
+    if sum(array.values.size for array in arrays) > MAX_VALUES:
+        raise expands_too_far()
+    check_channel_count(
+        sum(min(array.values.shape) if array.values.ndim > 1 else 1 for array in arrays)
+    )
+    vectors = {array: _column(array, array.values) for array in arrays if array.values.ndim == 1}
+    axes = {array: axis for array, column in vectors.items() if (axis := axis_of(column))}
+    timebases = {array: timebase_of(vectors[array], axis) for array, axis in axes.items()}
+    found: list[tuple[_Array, Channel]] = []
+    for array in arrays:
+        if array not in axes:
+            timebase = _timebase_for(array, axes, timebases)
+            if array in vectors:
+                found.append((array, channel_of(vectors[array], timebase)))
+            else:
+                found += [(array, channel) for channel in _matrix(array, timebase)]
+    names = [channel.name for _, channel in found]
+    channels = tuple(
+        replace(channel, name=printable(".".join((*array.scope, channel.name))))
+        if channel.name and names.count(channel.name) > 1
+        else channel
+        for array, channel in found
+    )
+    speeds = {array.facts.shaft_rpm for array in arrays}
+    return Recording(channels, speeds.pop() if len(speeds) == 1 else None)
+
+
+def _walk(node: Mapping[str, Any], scope: tuple[str, ...], outer: Facts) -> Iterator[_Array]:
+    members = {name: _plain(value) for name, value in node.items()}
+    facts = _facts(members).over(outer)
+    # A struct of a name and its samples, as dSPACE and Simulink write, is one channel.
+    lowered = {name.casefold(): value for name, value in members.items()}
+    own_name = next((n for f in _NAME_FIELDS if isinstance(n := lowered.get(f), str) and n), None)
+    for name, value in members.items():
+        if isinstance(value, np.ndarray):
+            if name.casefold() in _SAMPLE_FIELDS and (own_name or scope):
+                yield _Array(scope, own_name or f"{scope[-1]}.{name}", value, facts)
+            else:
+                yield _Array(scope, name, value, facts)
+        elif isinstance(value, Mapping):
+            yield from _walk(value, (*scope, name), facts)
+        elif isinstance(value, list):
+            items = {f"{name}({number})": item for number, item in enumerate(value, 1)}
+            yield from _walk(items, scope, facts)
+
+
+def _facts(members: Mapping[str, Any]) -> Facts:
+    """The settings among `members`, and in any struct there that holds nothing else."""
+    facts = facts_in(members)
+    for value in members.values():
+        if isinstance(value, Mapping):
+            inner = {name: _plain(member) for name, member in value.items()}
+            if all(isinstance(member, Real | str | None) for member in inner.values()):
+                facts = facts.over(facts_in(inner))
+    return facts
+
+
+def _plain(value: Any) -> Any:
+    """A mapping, a list, a vector or matrix of numbers, a number, a string, or None."""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if not isinstance(value, np.ndarray):
+        return value
+    if value.dtype.names:
+        return {name: value[name] for name in value.dtype.names}
+    value = value.squeeze()
+    if value.size == 1:
+        return _plain(value.item())
+    if value.dtype.kind == "O":
+        return list(value.flat)
+    return value if value.size and value.ndim <= 2 and value.dtype.kind in _NUMERIC else None
+
+
+def _column(array: _Array, values: NDArray[Any]) -> Column:
+    column = titled(array.name, values)
+    # A struct's unit is its signals', unless it is one of time.
+    if axis_named(*split_title(array.name)) and axis_named("", array.facts.unit):
+        column = replace(column, unit=column.unit or array.facts.unit)
+    return replace(column, facts=array.facts)
+
+
+def _timebase_for(
+    array: _Array, axes: Mapping[_Array, Axis], timebases: Mapping[_Array, Timebase]
+) -> Timebase:
+    fitting = [axis for axis in axes if axis.values.size == max(array.values.shape)]
+    around = [axis for axis in fitting if array.scope[: len(axis.scope)] == axis.scope]
+    if around:
+        # Of `t1` and `t2` there is no telling which goes with a signal, unless they agree.
+        best = max((len(axis.scope), axes[axis] == "time") for axis in around)
+        said = {timebases[a] for a in around if (len(a.scope), axes[a] == "time") == best}
+        return said.pop() if len(said) == 1 else Timebase()
+    # One in another struct may only happen to be as long, so it can't condemn the channel.
+    rates = {timebases[axis].sample_rate_hz for axis in fitting}
+    return Timebase(rates.pop() if len(rates) == 1 else None)
+
+
+def _matrix(array: _Array, timebase: Timebase) -> list[Channel]:
+    """Time runs along the longer side, so rows and columns read alike."""
+    rows, columns = array.values.shape
+    if rows == columns:
+        raise no_waveform(
+            f"its matrix is square ({rows} by {rows}), so either side may be time. Save each "
+            "channel as a vector"
+        )
+    vectors = array.values if rows < columns else array.values.T
+    named = _column(array, vectors[0])
+    table = [Column("", vector, facts=array.facts) for vector in vectors]
+    axes = [axis_of(column, first=at == 0) for at, column in enumerate(table)]
+    signals = [at for at, axis in enumerate(axes) if not axis]
+    for number, at in enumerate(signals, 1):
+        name = named.name and f"{named.name} {number}" if len(signals) > 1 else named.name
+        table[at] = replace(named, name=name, values=vectors[at])
+    if any(axes):
+        return channels_of(table, axes=axes)
+    return [channel_of(column, timebase) for column in table]

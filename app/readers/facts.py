@@ -1,0 +1,111 @@
+"""What a file says beside its samples: the sample rate, the unit and the shaft speed."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+
+from app.readers.cells import to_number
+from app.readers.timebase import SURELY_SECONDS_HZ, rate_from_interval
+from app.readers.titles import split_title, words
+from app.readers.units import find_unit, spell_unit
+
+_RATE = re.compile(
+    r"(?:sampl(?:e|ing)|scan|acquisition|data)(?:rate|freq|frequency)|samplespersec(?:ond)?"
+    r"|fs|sr|srate|fsample|fsamp|sps|abtast(?:rate|frequenz)"
+)
+_INTERVAL = re.compile(r"dt|deltat|sampl(?:e|ing)(?:interval|period)|time(?:step|increment)")
+_UNIT = re.compile(r"(?:y|yaxis|amplitude|signal|engineering|vertical|data)?units?|einheit")
+_SPEED = re.compile(r"(?:x\d+|shaft|speed|shaftspeed|motor)?rpm")
+_SPEED_IN_ANY_UNIT = re.compile(r"(?:shaft|running|rotational|motor|machine)?speed|drehzahl")
+_MEASURE = re.compile(r"([+-]?[\d.,](?:[\d.,' \xa0]*\d)?(?:e[+-]?\d+)?)\s*(.*)", re.IGNORECASE)
+_PAIR = re.compile(r"([^:=,;|]+?)\s*[:=]\s*((?:[^:=,;|]|,(?=\d))+?)(?=$|[;|]|,\s*\D|\s+\w+\s*[:=])")
+_BARE_PAIR = re.compile(r"(\D+?)\s+(\d.*)")
+
+
+@dataclass(frozen=True)
+class Facts:
+    sample_rate_hz: float | None = None
+    unit: str | None = None
+    shaft_rpm: float | None = None
+
+    def over(self, outer: "Facts") -> "Facts":
+        """These facts, completed from those of the enclosing group or file."""
+        return Facts(
+            self.sample_rate_hz or outer.sample_rate_hz,
+            self.unit or outer.unit,
+            self.shaft_rpm or outer.shaft_rpm,
+        )
+
+
+def read_facts(pairs: Iterable[tuple[str, object]], *, decimal: str = ".") -> Facts:
+    """The facts among named values. Something stated twice, differently, is left unsaid."""
+    rates, intervals, units, speeds = set(), set(), set(), set()
+    for title, value in pairs:
+        key, key_unit = _plain_key(title)
+        if _UNIT.fullmatch(key) and isinstance(value, str):
+            units.add(spell_unit(value))
+            continue
+        number, value_unit = _measure(value, decimal)
+        unit = find_unit(value_unit or key_unit)
+        if not 0 < number < math.inf or (value_unit and unit is None):
+            continue
+        if _RATE.fullmatch(key) or key == "rate":
+            hz = number * (unit.factor if unit else 1)
+            # A bare "rate" is also what some data sets call the shaft's, in hertz.
+            if (not unit or unit.base == "Hz") and (key != "rate" or hz > SURELY_SECONDS_HZ[0]):
+                rates.add(hz)
+        elif _INTERVAL.fullmatch(key) and (not unit or unit.base == "s"):
+            intervals.add(rate_from_interval(number, unit.factor if unit else None))
+        elif _SPEED.fullmatch(key) or (
+            _SPEED_IN_ANY_UNIT.fullmatch(key) and unit and unit.symbol == "rpm"
+        ):
+            speeds.add(number)
+    rates = rates or {rate for rate in intervals if rate}
+    return Facts(
+        rates.pop() if len(rates) == 1 else None,
+        units.pop() if len(units) == 1 else None,
+        speeds.pop() if len(speeds) == 1 else None,
+    )
+
+
+def facts_in(properties: Mapping[str, object]) -> Facts:
+    return read_facts(properties.items())
+
+
+def pairs_in_line(cells: list[str]) -> list[tuple[str, str]]:
+    """The named values of `Sample rate,25600,Hz`, `fs = 12 kHz; unit: g` or `Rate 25600`."""
+    filled = [cell for cell in cells if cell]
+    pairs = [(m[1], m[2]) for cell in filled for m in _PAIR.finditer(cell[:200])]
+    if len(filled) == 1 and (bare := _BARE_PAIR.fullmatch(filled[0][:200])):
+        pairs.append((bare[1], bare[2]))
+    if len(filled) == 3 and find_unit(filled[2]) and _MEASURE.fullmatch(filled[1][:200]):
+        return [*pairs, (filled[0], f"{filled[1]} {filled[2]}")]
+    if len(filled) % 2 == 0 and not any(_MEASURE.match(key[:200]) for key in filled[::2]):
+        return [*pairs, *zip(filled[::2], filled[1::2], strict=True)]
+    return [*pairs, *((filled[0], value) for value in filled[1:])]
+
+
+def _plain_key(title: str) -> tuple[str, str | None]:
+    """`Sample Rate (kHz):` and `sample_rate_khz` both give `samplerate` and the unit."""
+    name, unit = split_title(title[:200].strip(" :="))
+    parts = words(name)
+    if unit is None and len(parts) > 1 and find_unit(parts[-1]):
+        unit = parts[-1]
+    key, tail = "".join(parts), "".join(words(unit or ""))
+    if tail and key != tail and key.endswith(tail) and tail != "rpm":
+        key = key.removesuffix(tail).removesuffix("in")
+    return key, unit
+
+
+def _measure(value: object, decimal: str) -> tuple[float, str]:
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return float(value), ""
+    match = _MEASURE.fullmatch(value.strip()[:200]) if isinstance(value, str) else None
+    if match is None:
+        return math.nan, ""
+    readings = (to_number(match[1], mark) for mark in (decimal, ".", ","))
+    numbers = [number for number in readings if math.isfinite(number)] or [math.nan]
+    # "25,600 kHz" can't be thousands, whichever mark the samples use.
+    return (min(numbers) if match[2][:1] in ("k", "K") else numbers[0]), match[2]

@@ -1,0 +1,114 @@
+"""The lines above a table's numbers: titles, settings, the columns' names and a row of units."""
+
+import re
+from dataclasses import dataclass
+
+from app.readers.cells import kind_of
+from app.readers.facts import Facts, pairs_in_line, read_facts
+from app.readers.layout import NO_DELIMITER, Layout, split_line
+from app.readers.titles import axis_named, split_title, words
+from app.readers.units import find_unit, is_spectral
+
+_COMMENT = re.compile(r"^\s*(?:#+|%+|//)(?![,;\t|])[ ]*")
+# Among columns set apart by spaces, a title keeps its unit: "Time (s)  Accel [g]".
+_SPACED_TITLE = re.compile(r"[^\s\[(]+(?: ?[\[(][^\])]*[\])])?|[\[(][^\])]*[\])]")
+_UNIT_ROWS = (["unit"], ["units"], ["einheit"], ["y", "unit"], ["y", "units"])
+_NAME_ROWS = (["name"], ["names"], ["channel"], ["channels"], ["channel", "name"])
+# A header further up than this belongs to something else.
+_HEADER_LINES = 12
+
+
+@dataclass(frozen=True)
+class Header:
+    """`titles` and `units` have an entry a column, empty where the file gives none."""
+
+    titles: list[str]
+    units: list[str]
+    facts: Facts
+
+
+def read_header(lines: list[str], layout: Layout) -> Header:
+    width = len(layout.kinds)
+    lines = [_COMMENT.sub("", line) for line in lines]
+    lines = [line for line in lines if re.search(r"[^\s,;|\"=*_-]", line)]
+    pairs = [pair for line in lines for pair in pairs_in_line(_setting_cells(line))]
+    facts = read_facts(pairs, decimal=layout.decimal)
+    rows = [_cells(line, layout) for line in lines[-_HEADER_LINES:]]
+    titles, units = [""] * width, [""] * width
+    labelled_units = False
+    for position, row in reversed(list(enumerate(rows))):
+        label = words(row[0]) if row else []
+        if len(row) == width > 1 and label in _UNIT_ROWS and not any(units):
+            units, labelled_units = ["", *row[1:]], True
+        elif any(titles) or len(row) != width:
+            continue
+        elif not any(units) and _are_units(row, named_above=_names_above(rows, position, layout)):
+            units = row
+        elif _are_names(row, layout):
+            titles = ["", *row[1:]] if label in _NAME_ROWS and width > 1 else row
+    if labelled_units and sum(map(bool, units)) == 1:
+        # "Unit,g" is a setting for the whole file rather than a row of the table.
+        units = [""] * width
+    if not any(titles) and not labelled_units:
+        titles = units
+    return Header(titles, units, facts)
+
+
+def _setting_cells(line: str) -> list[str]:
+    """A setting may be split by another delimiter than the table, above all a one-column one."""
+    delimiter = next((mark for mark in "\t;," if mark in line), NO_DELIMITER)
+    if delimiter == "," and re.search(r"[:=]\s*\d+,\d", line):  # "Rate: 25,600 Hz"
+        delimiter = NO_DELIMITER
+    return split_line(line, delimiter)
+
+
+def _cells(line: str, layout: Layout) -> list[str]:
+    """A line's cells, as many as the table has columns if it can be read so."""
+    width = len(layout.kinds)
+    readings = [split_line(line, layout.delimiter)]
+    if layout.delimiter is None:
+        readings += [_SPACED_TITLE.findall(line), re.split(r"\s{2,}|\t", line.strip())]
+    if width > 1:
+        readings += [split_line(line, delimiter) for delimiter in ",;\t"]
+        readings += [_SPACED_TITLE.findall(line)] if len(readings[0]) == 1 else []
+    for at, cells in enumerate(readings):
+        if len(cells) >= width and not any(cells[width:]) and (at == 0 or _plausible(cells)):
+            return cells[:width]
+    cells = readings[0]
+    # A last column of nothing, after a closing delimiter, has no title.
+    return [*cells, ""] if len(cells) == width - 1 > 0 and layout.closed else cells
+
+
+def _plausible(cells: list[str]) -> bool:
+    """Whether a line split in another way than the rows is a header, and not a title's words."""
+    return any(unit or axis_named(name) for name, unit in map(split_title, cells)) or (
+        [cell.casefold() for cell in cells[:2]] in (["x", "y"], ["y", "x"])
+    )
+
+
+def _names_above(rows: list[list[str]], position: int, layout: Layout) -> bool:
+    above = rows[position - 1] if position else []
+    return len(above) == len(layout.kinds) and all(above[1:2]) and _are_names(above, layout)
+
+
+def _are_units(row: list[str], *, named_above: bool) -> bool:
+    """Alone, `H,V` names two directions, and `V` under a name is volts."""
+    cells = [cell for cell in row if cell]
+    if not cells or any(kind_of(cell) == "number" and cell != "1" for cell in cells):
+        return False
+    if all(cell[0] + cell[-1] in ("[]", "()") for cell in cells):
+        return True
+    known = [unit for cell in cells if (unit := find_unit(cell))]
+    if not named_above or [cell.casefold() for cell in cells[:2]] == ["h", "v"]:
+        return False
+    return 2 * (len(known) + sum(map(is_spectral, cells))) >= sum(c != "-" for c in cells) > 0
+
+
+def _are_names(row: list[str], layout: Layout) -> bool:
+    if read_facts(pairs_in_line(row)) != Facts() and not axis_named(*split_title(row[0])):
+        return False
+    numbered = any(kind_of(cell) in ("number", "clock") for cell in row)
+    if numbered and not (axis_named(*split_title(row[0])) or words(row[0]) in _NAME_ROWS):
+        return False
+    # A spreadsheet pads a title with empty cells to the table's width.
+    return sum(map(bool, row)) >= min(2, len(row) - layout.closed) or not row[0]

@@ -1,0 +1,128 @@
+"""The rows of a text table -> numbers, by NumPy's parser wherever the rows are regular."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.errors import InvalidRequest
+from app.readers.cells import EMPTY, HOLE, to_number, to_seconds
+from app.readers.layout import VALUES, Layout, split_line
+from app.readers.timebase import Float64
+
+# The parser holds the interpreter's lock, so other requests get their turn between chunks. An
+# irregular row also sends only its own chunk down the slow path.
+_CHUNK_CHARACTERS = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`values[column, line]` for each column of values, and which lines are blank or comments."""
+
+    values: Float64
+    blank: NDArray[np.bool_]
+
+
+def read_rows(text: str, begin: int, end: int, layout: Layout, *, first_line: int) -> Rows:
+    """Parse `text[begin:end]`, which starts at line number `first_line` of the file."""
+    wanted = [at for at, kind in enumerate(layout.kinds) if kind in VALUES]
+    count = text.count("\n", begin, end) + 1
+    rows = Rows(np.empty((len(wanted), count)), np.zeros(count, dtype=np.bool_))
+    done = 0
+    for chunk in _chunks(text, begin, end):
+        lines = slice(done, done + chunk.count("\n") + 1)
+        values = _regular(chunk, layout, wanted, lines.stop - done)
+        if values is None:
+            values, rows.blank[lines] = _irregular(chunk, layout, wanted, first_line + done)
+        rows.values[:, lines] = values
+        done = lines.stop
+    return rows
+
+
+def _chunks(text: str, begin: int, end: int) -> Iterator[str]:
+    while begin <= end:
+        stop = text.find("\n", begin + _CHUNK_CHARACTERS, end)
+        stop = end if stop < 0 else stop
+        yield text[begin:stop]
+        begin = stop + 1
+
+
+def _regular(chunk: str, layout: Layout, wanted: list[int], lines: int) -> Float64 | None:
+    """Rows that all have the table's width and a plain number in each cell, or None."""
+    delimiter, width = layout.delimiter, len(layout.kinds)
+    if layout.decimal == ",":
+        if "." in chunk or delimiter == ",":
+            return None
+        chunk = chunk.replace(",", ".")
+    filled = [at for at in wanted if not (layout.closed and at == width - 1)]
+    if layout.closed and (chunk + "\n").count(f"{delimiter}\n") != lines:
+        return None
+    # Given the columns to take, the parser no longer checks the width of a row.
+    some = len(filled) < width
+    if not chunk.strip() or (
+        some
+        and (chunk.count(delimiter) + lines if delimiter else len(chunk.split())) != width * lines
+    ):
+        return None
+    try:
+        values = np.loadtxt(
+            io.StringIO(chunk),
+            delimiter=delimiter,
+            comments=None,
+            quotechar='"',
+            usecols=filled if some else None,
+            converters={at: to_seconds for at in filled if layout.kinds[at] == "clock"} or None,
+            ndmin=2,
+        ).T
+    except ValueError:
+        return None
+    if values.shape != (len(filled), lines):
+        return None
+    values[np.isnan(values)] = HOLE
+    return np.vstack([values, np.full(lines, EMPTY)]) if len(filled) < len(wanted) else values
+
+
+def _irregular(
+    chunk: str, layout: Layout, wanted: list[int], first_line: int
+) -> tuple[Float64, list[bool]]:
+    width = len(layout.kinds)
+    rows, blank = [], []
+    for number, line in enumerate(chunk.split("\n"), first_line):
+        skipped = not line.strip(" ") or line.startswith(("# ", "% ", "//"))
+        cells = [] if skipped else split_line(line, layout.delimiter)
+        if len(cells) > width and any(
+            to_number(cell, layout.decimal) < HOLE for cell in cells[width:]
+        ):
+            raise InvalidRequest(
+                f"Line {number:,} has {len(cells)} values where the other rows have {width}. Save "
+                "the file with one value a column, and no thousands separators.",
+                code="ragged_table",
+                field="file",
+            )
+        # Among spaces there is no telling which value of a short row is the missing one.
+        if layout.delimiter is None and 0 < len(cells) < width:
+            cells = ["?"] * width
+        rows.append(cells + [""] * (width - len(cells)))
+        blank.append(skipped)
+    columns = [_column([row[at] for row in rows], layout, at) for at in wanted]
+    return np.array(columns), blank
+
+
+def _column(cells: list[str], layout: Layout, at: int) -> Float64:
+    if layout.kinds[at] == "clock":
+        return np.array([to_seconds(cell) for cell in cells])
+    values = np.full(len(cells), EMPTY)
+    filled = np.array([bool(cell) for cell in cells])
+    joined = "\n".join(filter(None, cells))
+    if not joined:
+        return values
+    try:
+        if (layout.decimal == "," and "." in joined) or "_" in joined:
+            raise ValueError
+        plain = np.array(joined.replace(layout.decimal, ".").split("\n"), dtype=np.float64)
+        values[filled] = np.where(np.isnan(plain), HOLE, plain)
+    except ValueError:
+        values[filled] = [to_number(cell, layout.decimal) for cell in cells if cell]
+    return values

@@ -1,0 +1,113 @@
+"""Units as files spell them, and what each one measures."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Literal
+
+Quantity = Literal[
+    "acceleration", "velocity", "displacement", "voltage", "time", "frequency", "angle", "other"
+]
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One of this unit is `factor` of `base`, which is a unit that requests accept."""
+
+    symbol: str
+    quantity: Quantity
+    base: str
+    factor: float = 1.0
+
+
+def _metres(prefix: str = "") -> str:
+    return f"{prefix}met(?:er|re)s?"
+
+
+_PER_SECOND = r"(?:/?s|/sec|s-1|ps)"
+_PER_SECOND_SQUARED = r"(?:/?s2|/sec2|s-2|/s/s|/?ss|ps2|persecondsquared)"
+
+# Patterns are matched against `_folded` text, in this order.
+_UNITS = (
+    (Unit("s", "time", "s"), "s|secs?|seconds?|sek|sekunden?"),
+    (Unit("ms", "time", "s", 1e-3), "ms|msecs?|milliseconds?|millis"),
+    (Unit("us", "time", "s", 1e-6), "us|usecs?|microseconds?|micros"),
+    (Unit("ns", "time", "s", 1e-9), "ns|nsecs?|nanoseconds?"),
+    (Unit("min", "time", "s", 60), "min|minutes?"),
+    (Unit("h", "time", "s", 3600), "h|hours?"),
+    (Unit("Hz", "frequency", "Hz"), "hz|hertz|1/s|sps|sa?/s|samples/s(?:ec)?"),
+    (Unit("kHz", "frequency", "Hz", 1e3), "khz|ksps|ksa?/s"),
+    (Unit("MHz", "frequency", "Hz", 1e6), "mhz|msa?/s"),
+    (Unit("cpm", "frequency", "Hz", 1 / 60), "cpm"),
+    (Unit("g", "acceleration", "g"), "g|g'?s|gn"),
+    (Unit("mg", "acceleration", "g", 1e-3), "mg|millig"),
+    (Unit("m/s2", "acceleration", "m/s2"), f"(?:m|{_metres()}){_PER_SECOND_SQUARED}"),
+    (Unit("cm/s2", "acceleration", "m/s2", 1e-2), f"cm{_PER_SECOND_SQUARED}|gal"),
+    (Unit("mm/s2", "acceleration", "m/s2", 1e-3), f"mm{_PER_SECOND_SQUARED}"),
+    (Unit("in/s2", "acceleration", "m/s2", 0.0254), f"(?:in|inch){_PER_SECOND_SQUARED}"),
+    (Unit("ft/s2", "acceleration", "m/s2", 0.3048), f"ft{_PER_SECOND_SQUARED}"),
+    (Unit("um", "displacement", "um"), f"um|microns?|{_metres('micro')}"),
+    (Unit("nm", "displacement", "um", 1e-3), _metres("nano")),
+    (Unit("mm", "displacement", "mm"), f"mm|{_metres('milli')}"),
+    (Unit("cm", "displacement", "mm", 10), "cm"),
+    (Unit("m", "displacement", "m"), f"m|{_metres()}"),
+    (Unit("mil", "displacement", "mil"), "mils?|thou"),
+    (Unit("in", "displacement", "mil", 1e3), "in|inch|inches"),
+    (Unit("m/s", "velocity", "m/s"), f"m{_PER_SECOND}"),
+    (Unit("mm/s", "velocity", "mm/s"), f"mm{_PER_SECOND}"),
+    (Unit("um/s", "velocity", "um/s"), f"um{_PER_SECOND}"),
+    (Unit("in/s", "velocity", "in/s"), f"(?:in|inch){_PER_SECOND}|ips"),
+    (Unit("V", "voltage", "V"), "v|volts?|vdc|vac"),
+    (Unit("mV", "voltage", "V", 1e-3), "mv|millivolts?"),
+    (Unit("deg", "angle", "deg"), "deg|degrees?|°"),
+    (Unit("rad", "angle", "rad"), "rad|radians?"),
+    (Unit("rpm", "other", "rpm"), "rpm|1/min|u/min|r/min|rev/min"),
+    (Unit("N", "other", "N"), "n|newtons?"),
+    (Unit("kN", "other", "kN"), "kn"),
+    (Unit("Nm", "other", "Nm"), "nm"),
+    (Unit("degC", "other", "degC"), "°c|degc|celsius"),
+    (Unit("degF", "other", "degF"), "°f|degf"),
+    (Unit("Pa", "other", "Pa"), "pa"),
+    (Unit("bar", "other", "bar"), "bar"),
+    (Unit("psi", "other", "psi"), "psi"),
+    (Unit("kW", "other", "kW"), "kw"),
+)
+_ANY_UNIT = re.compile("|".join(f"({pattern})" for _, pattern in _UNITS))
+_BY_SYMBOL = {unit.symbol: unit for unit, _ in _UNITS}
+
+# Analysers label even waveforms with the detector that they display: "mil pp", "g pk".
+_DETECTOR = re.compile(r"[\s,_-]*(?:rms|peak|pk-?pk|pk|p-?p|0-pk?)$")
+_DENSITY = re.compile(r"/\s*(?:√|sqrt\W*)?hz|^db\b", re.IGNORECASE)
+_NO_UNIT = {"", "-", "--", "1", "none", "n/a", "unit", "units", "unitless", "unknown"}
+
+
+def _folded(text: str) -> str:
+    # NFKC turns superscripts into digits and the micro sign into a Greek mu.
+    text = _DETECTOR.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return re.sub(r"[\s^*·._()\[\]{}]", "", text).replace("μ", "u").replace("\u2212", "-")
+
+
+def find_unit(text: str | None) -> Unit | None:
+    """The unit that `text` spells, in any letter case, if it is one that we know."""
+    if not text or len(text) > 40:
+        return None
+    # Case tells nanometres from newton metres, and is trusted only there.
+    if text in _BY_SYMBOL:
+        return _BY_SYMBOL[text]
+    match = _ANY_UNIT.fullmatch(_folded(text))
+    return _UNITS[match.lastindex - 1][0] if match and match.lastindex else None
+
+
+def spell_unit(text: str | None) -> str | None:
+    """Our symbol for a unit that we know, the file's own text for another, None for none."""
+    text = (text or "").strip()
+    if text[:1] + text[-1:] in ("()", "[]"):
+        text = text[1:-1].strip()
+    if unit := find_unit(text):
+        return unit.symbol
+    return None if text.casefold() in _NO_UNIT else text
+
+
+def is_spectral(unit: str | None) -> bool:
+    """Whether only a spectrum can be in this unit, such as g2/Hz or dB."""
+    return bool(unit and _DENSITY.search(unit))
