@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from app.orbit.curve import Curve, Points, Reals, as_pairs, sample_at
+from app.orbit.curve import Curve, Points, Reals, as_pairs
 
 # Crossings are sought on a polygon of at most this many sides, so the work is bounded.
 SIDES = 112
@@ -57,16 +57,18 @@ def split_rings(curve: Curve, crossing: Crossing) -> tuple[Ring, Ring]:
 
 def find_crossings(curve: Curve, *, turns: Reals) -> list[Crossing]:
     """Up to `MANY` self-crossings. `turns` is the size of the turn at each point, in radians."""
-    distance = np.abs(curve.steps).cumsum()
+    distance = np.concatenate(([0], np.abs(curve.steps).cumsum()))
     # Corners go by turning as well as by length, so that the smallest loop gets several.
-    effort = distance + turns.cumsum() * 0.5
+    effort = distance[1:] + turns.cumsum() * 0.5
     corners = effort.searchsorted(_SHARES * effort[-1])
     corners = np.concatenate((corners[:1], corners[1:][corners[1:] > corners[:-1]], corners[:1]))
     polygon = curve.points[corners]
     normals = (polygon[1:] - polygon[:-1]) * 1j
     offsets = (normals.conj() * polygon[:-1]).real + 1e-12
-    left = normals.view(float).reshape(-1, 2) @ polygon.view(float).reshape(-1, 2).T
-    left = left > offsets[:, None]
+    # How far each corner lies to the left of each side's line.
+    heights = normals.view(float).reshape(-1, 2) @ polygon.view(float).reshape(-1, 2).T
+    heights -= offsets[:, None]
+    left = heights > 0
     straddles = left[:, 1:] != left[:, :-1]
     sides = len(normals)
 
@@ -75,11 +77,13 @@ def find_crossings(curve: Curve, *, turns: Reals) -> list[Crossing]:
         one, other = divmod(pair, sides)
         if not 1 < other - one < sides - 1:
             continue
-        crossing = _refine(curve, corners.item(one), corners.item(other))
-        if crossing is None or any(_same(crossing, known) for known in found):
-            continue
-        loop = distance.item(int(crossing.second)) - distance.item(int(crossing.first))
-        if MIN_LOOP_LENGTH < loop < distance.item(-1) - MIN_LOOP_LENGTH:
+        starts = []
+        for side, line in ((one, other), (other, one)):
+            before, after = heights.item(line, side), heights.item(line, side + 1)
+            start, end = (distance.item(corners.item(corner)) for corner in (side, side + 1))
+            starts.append(start + (end - start) % distance.item(-1) * before / (before - after))
+        crossing = _refine(curve, distance, *starts)
+        if crossing and not any(_same(crossing, known) for known in found):
             found.append(crossing)
             if len(found) == MANY:
                 break
@@ -90,22 +94,30 @@ def _same(one: Crossing, other: Crossing) -> bool:
     return abs(one.first - other.first) + abs(one.second - other.second) < 1
 
 
-def _refine(curve: Curve, first: float, second: float) -> Crossing | None:
-    """Newton's method from two indices near a crossing. None if the curve only comes close."""
-    count = len(curve.points)
+def _refine(curve: Curve, distance: Reals, first: float, second: float) -> Crossing | None:
+    """Newton's method from two distances along the curve. None if they lead to no loop."""
+    length = distance.item(-1)
     for _ in range(12):
-        point = sample_at(curve.points, first)
-        gap = sample_at(curve.points, second) - point
+        first_index, point, one = _locate(curve, distance, first)
+        second_index, other_point, other = _locate(curve, distance, second)
+        gap = other_point - point
         if abs(gap) < 1e-9:
-            first, second = sorted((first % count % count, second % count % count))
-            return Crossing(point, first, second)
-        one = curve.steps.item(int(first // 1) % count).conjugate()
-        other = curve.steps.item(int(second // 1) % count)
-        determinant = (one * other).imag
-        if abs(determinant) < 1e-18:
+            if not MIN_LOOP_LENGTH < (second - first) % length < length - MIN_LOOP_LENGTH:
+                return None
+            return Crossing(point, *sorted((first_index, second_index)))
+        determinant = (one.conjugate() * other).imag
+        if abs(determinant) < 1e-9:
             return None
-        # A shallow crossing can throw the first step far past the answer.
-        reach = count / 32
-        first += min(max((gap.conjugate() * other).imag / determinant, -reach), reach)
-        second += min(max(-(one * gap).imag / determinant, -reach), reach)
+        first += (gap.conjugate() * other).imag / determinant
+        second += (gap.conjugate() * one).imag / determinant
     return None
+
+
+def _locate(curve: Curve, distance: Reals, along: float) -> tuple[float, complex, complex]:
+    """The fractional index, the point and the unit heading at a distance along the curve."""
+    along %= distance.item(-1)
+    index = min(int(distance.searchsorted(along, side="right")), len(curve.steps)) - 1
+    step = curve.steps.item(index)
+    size = abs(step) or 1
+    part = min((along - distance.item(index)) / size, 1 - 1e-9)
+    return index + part, curve.points.item(index) + part * step, step / size

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 
-from app.orbit.curve import Curve, Points, Reals, as_pairs, following
+from app.orbit.curve import Curve, Points, as_pairs, following
 
 Span = tuple[complex, complex]
 
-_RADIUS_SAMPLES = 128
-_SHARES = np.arange(_RADIUS_SAMPLES) / _RADIUS_SAMPLES
+EVEN_STEPS = 128
+_SHARES = np.arange(1, EVEN_STEPS + 1) / EVEN_STEPS
 
 
 @dataclass(frozen=True)
@@ -70,22 +69,24 @@ def hollow_depths(curve: Curve, outline: Outline) -> list[float]:
     return sorted(depths, reverse=True)
 
 
-def radius_spectrum(curve: Curve, outline: Outline) -> Reals:
-    """The mean square of each harmonic of the radius, once the hull is stretched to be round.
+def rounded(curve: Curve, outline: Outline) -> Points:
+    """The curve's points about its hull's centroid, stretched until that hull is round.
 
-    The radius is taken against path length and over its own mean. Entry k is the part that
-    repeats k times a trip, from k = 1; entry 0 is 0. An ellipse has none at all.
+    An ellipse becomes a circle, and petals seen through unequal bearing stiffness become alike.
     """
-    hull = cv2.moments(as_pairs(outline.corners * 1000))
-    area = hull["m00"] or 1
+    # OpenCV takes areas under 1e-7 for zero, so a thin hull is magnified.
+    zoom = 1000
+    hull = cv2.moments(as_pairs(outline.corners * zoom))
     spread = hull["mu20"] + hull["mu02"]
     stretch = complex(hull["mu20"] - hull["mu02"], 2 * hull["mu11"])
     # z - mu conj(z) maps the ellipse with these second moments to a circle.
     mu = stretch / (spread + math.sqrt(max(spread**2 - abs(stretch) ** 2, 0)) or 1)
-    centred = curve.points - complex(hull["m10"], hull["m01"]) / area / 1000
-    distance = np.abs(curve.steps - mu * curve.steps.conj()).cumsum()
-    radius = following(np.abs(centred - mu * centred.conj()))
-    amplitudes = np.abs(fft.rfft(np.interp(_SHARES * distance[-1], distance, radius)))
-    power = amplitudes * amplitudes * (2 / (amplitudes.item(0) ** 2 or 1))
-    power[0] = 0
-    return power
+    centred = curve.points - complex(hull["m10"], hull["m01"]) / (hull["m00"] or 1) / zoom
+    return centred - mu * centred.conj()
+
+
+def evenly(points: Points) -> Points:
+    """A closed path in `EVEN_STEPS` steps of one length."""
+    ends = following(points)
+    distance = np.abs(ends - points).cumsum()
+    return np.interp(_SHARES * distance[-1], distance, ends)

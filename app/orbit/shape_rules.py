@@ -7,10 +7,11 @@ than a pixel. These rules bound its choice. They overlap where one shape passes 
 import math
 
 import numpy as np
+from scipy import fft
 
-from app.orbit.curve import Reals
+from app.orbit.curve import Points, Reals, following
 from app.orbit.curve_crossings import MANY
-from app.orbit.curve_outline import radius_spectrum
+from app.orbit.curve_outline import evenly, rounded
 from app.orbit.indicators import DIAMETER_PX, Survey
 from app.orbit.shape_table import Shape
 
@@ -32,7 +33,9 @@ MAX_SECOND_HOLLOW = 0.35
 MAX_TURNS: dict[Shape, float] = {"banana": 2.7, "outer_8": 2.7, "inner_8": 2.8}
 MIN_PETALS, MAX_PETALS = 3, 16
 # The share of the radius's rise and fall that must repeat with the petals.
-MIN_PETAL_SHARE = 0.72
+MIN_PETAL_SHARE = 0.62
+# The share of the heading that must come back when the figure is turned by one petal.
+MIN_SYMMETRY = 0.85
 # Petals are about as long one way as another, and sharper than a gentle ripple.
 MIN_PETAL_SLENDERNESS, MAX_PETAL_RADIUS_PX = 0.3, 10.5
 # Two harmonics can't draw a convex triangle, or a figure of more sides, with corners this tight.
@@ -47,7 +50,9 @@ def allowed_shapes(survey: Survey) -> list[Shape]:
         eight: Shape = "outer_8" if "W" in survey.measures else "inner_8"
         if survey.turns <= MAX_TURNS[eight]:
             return [eight]
-    power = radius_spectrum(survey.curve, survey.outline)
+    timed = rounded(survey.curve, survey.outline)
+    path = evenly(timed)
+    power = _radius_spectrum(path)
     departure = math.sqrt(power.sum())
     if departure < PLAIN_ELLIPSE and not survey.crossings:
         return ["ellipse"]
@@ -57,7 +62,10 @@ def allowed_shapes(survey: Survey) -> list[Shape]:
     fits: dict[Shape, bool] = {
         "ellipse": _is_ellipse(survey, departure=departure),
         "banana": _is_banana(survey),
-        "petal": petals > 0 and _is_petal(survey),
+        "petal": petals > 0
+        and _is_petal(survey)
+        # Lopsided petals differ in length but still come at even times, if the timing is known.
+        and any(_turns_into_itself(trip, petals=petals) for trip in (path, timed)),
     }
     return [shape for shape, fit in fits.items() if fit]
 
@@ -132,3 +140,20 @@ def _petal_count(power: Reals) -> int:
     beside = slope[count - 1 :: count].sum() + slope[count + 1 :: count].sum()
     repeating = slope[count::count].sum() + (beside / 2 if count > MIN_PETALS else 0)
     return count if repeating > MIN_PETAL_SHARE * slope.sum() else 0
+
+
+def _radius_spectrum(path: Points) -> Reals:
+    """By k, the mean square of the radius's part that repeats k times a trip, over its mean's."""
+    amplitudes = np.abs(fft.rfft(np.abs(path)))
+    power = amplitudes * amplitudes * (2 / (amplitudes.item(0) ** 2 or 1))
+    power[0] = 0
+    return power
+
+
+def _turns_into_itself(path: Points, *, petals: int) -> bool:
+    """A figure with k-fold symmetry has harmonics only at every k-th order, each prime to k."""
+    power = np.abs(fft.fft(following(path) - path)) ** 2
+    orders = fft.fftfreq(len(path), 1 / len(path)).astype(np.intp)
+    combs = np.bincount(orders % petals, power)
+    best = int(combs.argmax())
+    return math.gcd(best, petals) == 1 and bool(combs[best] > MIN_SYMMETRY * power.sum())
