@@ -1,16 +1,15 @@
 """Users' files -> channels. Each format's library is imported when its first file arrives."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from app.errors import InvalidRequest, TooLarge
 from app.limits import MAX_FILE_BYTES, MIB
+from app.readers.recording import Recording
 
-if TYPE_CHECKING:
-    from app.readers.recording import Recording
+__all__ = ["Recording", "load_bytes", "read_file", "read_path"]
 
 
-def read_file(content: bytes, *, name: str) -> "Recording":
+def read_file(content: bytes, *, name: str) -> Recording:
     """Read a file of any supported format, or raise a `RotordxError` that says why not.
 
     The format is told from the content, so `name` may be anything. The call blocks.
@@ -21,7 +20,7 @@ def read_file(content: bytes, *, name: str) -> "Recording":
     return formats.read(content, name=name)
 
 
-def read_path(path: Path) -> "Recording":
+def read_path(path: Path) -> Recording:
     """`read_file` for a file on disk."""
     return read_file(load_bytes(path), name=path.name)
 

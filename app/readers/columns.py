@@ -11,7 +11,6 @@ from app.readers.facts import Facts
 from app.readers.recording import (
     Channel,
     Problem,
-    as_float32,
     check_channel_count,
     printable,
     spectrum,
@@ -153,7 +152,8 @@ def channel_of(column: Column, timebase: Timebase, locate: Locate = sample_numbe
     close = stated_hz and measured_hz and abs(stated_hz / measured_hz - 1) < 1e-3
     channel = Channel(
         column.name,
-        as_float32(column.values.real),
+        # What float32 can't hold becomes infinite, and so a hole.
+        np.ascontiguousarray(column.values.real, dtype=np.float32),
         stated_hz if close else measured_hz or stated_hz,
         unit and printable(unit),
         named=bool(column.name),

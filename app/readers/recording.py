@@ -1,13 +1,12 @@
 """What every reader returns: named channels, with only what the file itself says of them."""
 
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from app.errors import InvalidRequest, Malformed, TooLarge
-from app.samples import Float32
+
+if TYPE_CHECKING:
+    from app.samples import Float32
 
 # More than any acquisition system writes. Each channel costs a few Python objects and calls.
 MAX_CHANNELS = 1024
@@ -34,7 +33,7 @@ class Channel:
     """
 
     name: str
-    samples: Float32
+    samples: "Float32"
     sample_rate_hz: float | None = None
     unit: str | None = None
     problem: Problem | None = None
@@ -64,12 +63,6 @@ class Recording:
             ],
             "shaft_rpm": self.shaft_rpm,
         }
-
-
-def as_float32(values: NDArray[Any]) -> Float32:
-    """Real numbers as samples. What float32 can't hold becomes infinite, and so a hole."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        return np.ascontiguousarray(values, dtype=np.float32)
 
 
 def printable(text: str) -> str:

@@ -1,0 +1,94 @@
+"""`rotordx bearing` and `rotordx orbit`: their options. The work is in `app.cli.survey`."""
+
+import argparse
+import re
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from app.bearing.options import BearingOptions
+from app.cli.serve import OPTIONS as SERVE_OPTIONS
+from app.orbit.options import OrbitOptions
+from app.readers.channel_fields import BEARING_CHANNELS, ORBIT_CHANNELS
+
+Kind = Literal["bearing", "orbit"]
+
+_SUMMARIES: dict[Kind, str] = {
+    "bearing": "diagnose bearings from acceleration files",
+    "orbit": "diagnose shafts from files of x/y displacement",
+}
+
+
+def field_help(kind: Kind) -> dict[str, str]:
+    """The request and channel fields that are options of this command, with their descriptions."""
+    options = BearingOptions if kind == "bearing" else OrbitOptions
+    described = {name: info.description or "" for name, info in options.model_fields.items()}
+    return described | (BEARING_CHANNELS if kind == "bearing" else ORBIT_CHANNELS)
+
+
+def option_of(field: str) -> str:
+    return f"--{field.replace('_', '-')}"
+
+
+def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    """Add `bearing` and `orbit`."""
+    for kind, summary in _SUMMARIES.items():
+        parser = commands.add_parser(
+            kind,
+            help=summary,
+            description=f"{summary.capitalize()}, with no server. One file gives a verdict with "
+            "its evidence. Several, a folder or a manifest give one table, worst first.",
+            epilog="Exit status: 0 if every file was diagnosed, whatever the verdict; 1 if some of "
+            "several were not; 2 for a wrong option, or a single file that can't be used.",
+            allow_abbrev=False,
+        )
+        # Before Python 3.14, the -45,45 of --probe-angles-deg is taken for an option.
+        parser._negative_number_matcher = re.compile(r"-\.?\d")
+        parser.add_argument(
+            "paths",
+            nargs="+",
+            type=Path,
+            metavar="FILE",
+            help="a record, a folder of them, or a CSV manifest with a `file` column",
+        )
+        _add_output(parser)
+        fields = parser.add_argument_group("request fields (a manifest's columns override them)")
+        for name, description in field_help(kind).items():
+            text = description.replace("%", "%%")
+            if name == "include_plots":
+                fields.add_argument(option_of(name), action="store_const", const="true", help=text)
+            else:
+                fields.add_argument(option_of(name), metavar=name.split("_")[-1].upper(), help=text)
+        models = parser.add_argument_group("models (also ROTORDX_MODELS and ROTORDX_DEVICE)")
+        models.add_argument(
+            "--models", metavar="DIR", help="model folders besides the shipped ones"
+        )
+        models.add_argument("--device", **SERVE_OPTIONS["device"])
+        parser.set_defaults(run=partial(_run, kind))
+
+
+def _add_output(parser: argparse.ArgumentParser) -> None:
+    output = parser.add_argument_group("output")
+    output.add_argument("--json", action="store_true", help="print one whole response a line")
+    output.add_argument(
+        "--csv",
+        nargs="?",
+        const="-",
+        type=Path,
+        metavar="PATH",
+        help="save the table as CSV; with no PATH, print that instead",
+    )
+    output.add_argument(
+        "--plot",
+        nargs="?",
+        const="plots",
+        type=Path,
+        metavar="PATH",
+        help="save the plots: as a .png, .svg or .pdf file, or into a folder (default plots)",
+    )
+
+
+def _run(kind: Kind, args: argparse.Namespace) -> int:
+    from app.cli.survey import survey
+
+    return survey(kind, args)
