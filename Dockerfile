@@ -1,0 +1,71 @@
+# Targets: cpu (the default), cuda and train. See docs/deployment.md.
+
+# Any glibc image with Python 3.11+ and pip.
+ARG BASE_IMAGE=python:3.11-slim-bookworm
+
+
+FROM ${BASE_IMAGE} AS installer
+ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_PYTHON=/opt/rotordx/bin/python
+RUN python3 -m venv --without-pip /opt/rotordx
+WORKDIR /src
+
+# The project and its libraries fill the same environment in separate stages, so that a change to
+# the code leaves the libraries' large layer cached.
+FROM installer AS project
+COPY pyproject.toml README.md ./
+COPY models models
+COPY training training
+COPY app app
+RUN python3 -m pip install --no-deps .
+
+FROM installer AS cpu-libraries
+COPY requirements/serve.txt .
+# onnxruntime's GPU providers are 280 MB that can't load without the CUDA libraries.
+RUN python3 -m pip install --no-deps -r serve.txt \
+    && rm -f /opt/rotordx/lib/*/site-packages/onnxruntime/capi/*_providers_cuda.so
+
+FROM installer AS cuda-libraries
+COPY requirements/cuda.txt .
+RUN python3 -m pip install --no-deps -r cuda.txt
+
+FROM installer AS train-libraries
+COPY requirements/train.txt .
+RUN python3 -m pip install --no-deps -r train.txt
+
+
+FROM ${BASE_IMAGE} AS runtime
+# Python's images ship the standard library uncompiled. On a read-only filesystem, it would be
+# compiled again at every start.
+RUN python3 -m compileall -q -x site-packages \
+        "$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
+    && useradd --uid 10001 --user-group --no-create-home --home-dir /tmp rotordx \
+    && install -d -o rotordx -g rotordx /workspace
+# Libraries keep their caches under HOME, and /tmp is the one place that must be writable.
+ENV PATH=/opt/rotordx/bin:$PATH HOME=/tmp PYTHONUNBUFFERED=1
+WORKDIR /workspace
+# By number, so that Kubernetes can verify runAsNonRoot.
+USER 10001:10001
+ENTRYPOINT ["rotordx"]
+
+FROM runtime AS service
+ENV ROTORDX_HOST=0.0.0.0 ROTORDX_PORT=8000
+EXPOSE 8000
+COPY docker/healthcheck.py /opt/healthcheck.py
+HEALTHCHECK --interval=10s --timeout=5s --start-period=30s CMD ["python3", "/opt/healthcheck.py"]
+CMD ["serve"]
+
+FROM runtime AS train
+COPY --from=train-libraries /opt/rotordx /opt/rotordx
+COPY --from=project /opt/rotordx /opt/rotordx
+CMD ["train", "--help"]
+
+FROM service AS cuda
+# CUDA and cuDNN come as wheels. NVIDIA's container toolkit brings in the host's driver.
+ENV ROTORDX_DEVICE=cuda NVIDIA_DRIVER_CAPABILITIES=compute,utility
+COPY --from=cuda-libraries /opt/rotordx /opt/rotordx
+COPY --from=project /opt/rotordx /opt/rotordx
+
+FROM service AS cpu
+ENV ROTORDX_DEVICE=cpu
+COPY --from=cpu-libraries /opt/rotordx /opt/rotordx
+COPY --from=project /opt/rotordx /opt/rotordx

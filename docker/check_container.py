@@ -1,0 +1,75 @@
+"""Checks an image from inside. check-image.sh passes the target and `buildah inspect`'s JSON."""
+
+import json
+import math
+import os
+import subprocess
+import sys
+import time
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
+
+START_S = 60
+
+
+def check(claim: str, holds: object) -> None:
+    """Print `claim`, and stop if it is false."""
+    print("ok" if holds else "FAILED", claim, flush=True)
+    if not holds:
+        sys.exit(1)
+
+
+def diagnose(kind: str, fields: dict[str, list[float]]) -> dict[str, object]:
+    """Post to the service in this container."""
+    url = f"http://127.0.0.1:{os.environ['ROTORDX_PORT']}/diagnose/{kind}"
+    request = Request(url, json.dumps(fields).encode(), {"Content-Type": "application/json"})
+    return json.load(build_opener(ProxyHandler({})).open(request))
+
+
+def check_service(command: list[str], health_check: list[str], *, workers: int) -> None:
+    """Start the image's own command, use it, and stop it."""
+
+    def healthy() -> bool:
+        return subprocess.run(health_check, capture_output=True).returncode == 0
+
+    check("the health check fails before the service starts", not healthy())
+    # The cuda target is tried on the CPU, so that this runs on any machine.
+    settings = {"ROTORDX_DEVICE": "cpu", "ROTORDX_WORKERS": str(workers)}
+    service = subprocess.Popen(command, env=os.environ | settings)
+    try:
+        deadline_s = time.monotonic() + START_S
+        while not healthy() and service.poll() is None and time.monotonic() < deadline_s:
+            time.sleep(0.5)
+        check(f"the health check passes with --workers {workers}", healthy())
+        angles = [math.tau * step / 400 for step in range(400)]
+        x, y = [math.cos(a) for a in angles], [0.5 * math.sin(a) for a in angles]
+        check(
+            "an ellipse is unbalance", diagnose("orbit", {"x": x, "y": y})["fault"] == "unbalance"
+        )
+        check("a pure tone is unknown", diagnose("bearing", {"signal": x})["fault"] == "unknown")
+    finally:
+        service.terminate()
+    check("SIGTERM stops it cleanly", service.wait(START_S) == 0)
+
+
+def main(target: str, description: str) -> None:
+    """Check what every target promises, then what this one is for."""
+    config = json.loads(description)["Docker"]["config"]
+    command = config["Entrypoint"] + config["Cmd"]
+    check("the user is not root", os.getuid() != 0)
+    writable = [path.name for path in Path("/").iterdir() if os.access(path, os.W_OK)]
+    check("only /tmp is writable", writable == ["tmp"])
+    check("only train has TensorFlow", bool(find_spec("tensorflow")) == (target == "train"))
+    check("only cuda has the CUDA libraries", bool(find_spec("nvidia")) == (target == "cuda"))
+    if target == "train":
+        check("its command runs", subprocess.run(command, capture_output=True).returncode == 0)
+        exporter = [sys.executable, "-c", "import training.export"]
+        check("Keras and the exporter load", subprocess.run(exporter).returncode == 0)
+        return
+    for workers in (1, 2):
+        check_service(command, config["Healthcheck"]["Test"][1:], workers=workers)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

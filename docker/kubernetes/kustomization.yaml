@@ -1,0 +1,13 @@
+# kubectl apply -k docker/kubernetes
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - deployment.yaml
+  - service.yaml
+  - autoscaler.yaml
+  - disruption-budget.yaml
+images:
+  - name: rotordx
+    # No image is published. Push your build, and name it here.
+    newName: registry.example.com/rotordx
+    newTag: 0.1.0

@@ -1,0 +1,91 @@
+"""The Compose files, as docker-compose itself resolves them."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from app.api.server import DRAIN_S
+from app.settings import PREFIX, Settings
+from tests.programs import program
+from tests.servers import clean_environment
+
+ROOT = Path(__file__).parents[2]
+GPU = ("-f", "docker/compose.gpu.yml")
+
+
+@pytest.fixture
+def services():
+    def resolve(*overrides, **variables):
+        files = ("--env-file", os.devnull, "-f", "docker-compose.yml", *overrides)
+        done = subprocess.run(
+            [program("docker-compose"), *files, "config", "--format", "json"],
+            cwd=ROOT,
+            env=clean_environment(variables),
+            capture_output=True,
+            text=True,
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        return json.loads(done.stdout)["services"]
+
+    return resolve
+
+
+def published(services):
+    return {name: [port["host_ip"] for port in s["ports"]] for name, s in services.items()}
+
+
+@pytest.mark.parametrize("overrides", [(), GPU], ids=["cpu", "gpu"])
+def test_all_three_are_read_only_on_loopback_and_their_files_exist(services, overrides):
+    resolved = services(*overrides)
+    assert published(resolved) == {n: ["127.0.0.1"] for n in ("rotordx", "prometheus", "grafana")}
+    for service in resolved.values():
+        assert service["read_only"]
+        assert all(Path(v["source"]).exists() for v in service["volumes"] if v["type"] == "bind")
+    targets = re.findall(r"^FROM \S+ AS (\S+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
+    assert resolved["rotordx"]["build"]["target"] in targets
+
+
+def test_opening_the_service_leaves_monitoring_on_loopback(services):
+    assert published(services(ROTORDX_HOST="192.0.2.1")) == {
+        "rotordx": ["192.0.2.1"],
+        "prometheus": ["127.0.0.1"],
+        "grafana": ["127.0.0.1"],
+    }
+
+
+@pytest.mark.parametrize("key", [None, "secret"])
+def test_the_service_and_prometheus_get_the_same_key(services, key):
+    resolved = services(**({"ROTORDX_API_KEY": key} if key else {}))
+    for name in ("rotordx", "prometheus"):
+        assert resolved[name]["environment"].get("ROTORDX_API_KEY") == key
+
+
+def test_every_setting_reaches_the_service(services):
+    # The image fixes these three. ROTORDX_HOST and ROTORDX_PORT say where the port is published.
+    names = {
+        PREFIX + name.upper() for name in Settings.model_fields.keys() - {"host", "port", "device"}
+    }
+    environment = services(**dict.fromkeys(names, "given"))["rotordx"]["environment"]
+    assert environment == dict.fromkeys(names, "given") | {"ROTORDX_MODELS": "/models"}
+
+
+def test_a_relative_models_folder_is_mounted_read_only(services):
+    (mount,) = services(ROTORDX_MODELS="runs/models")["rotordx"]["volumes"]
+    assert (mount["source"], mount["target"]) == (str(ROOT / "runs/models"), "/models")
+    assert mount["read_only"]
+
+
+def test_the_override_builds_for_cuda_and_reserves_a_gpu(services):
+    service = services(*GPU)["rotordx"]
+    (device,) = service["deploy"]["resources"]["reservations"]["devices"]
+    assert (service["build"]["target"], device["capabilities"]) == ("cuda", ["gpu"])
+
+
+def test_a_stop_outlasts_the_drain():
+    service = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]["rotordx"]
+    assert int(service["stop_grace_period"].removesuffix("s")) > DRAIN_S

@@ -1,0 +1,157 @@
+"""Real Prometheus, with the shipped configuration, scraping the real service."""
+
+import json
+import math
+import re
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import numpy as np
+import pytest
+import yaml
+
+from tests.programs import program
+from tests.servers import clean_environment, free_port, running_server, wait_until
+from training.examples import EXAMPLES
+
+DOCKER = Path(__file__).parents[2] / "docker"
+PROMETHEUS = DOCKER / "prometheus"
+DASHBOARD = json.loads((DOCKER / "grafana/dashboards/rotordx.json").read_text())
+RULES = [
+    rule
+    for group in yaml.safe_load((PROMETHEUS / "alerts.yml").read_text())["groups"]
+    for rule in group["rules"]
+]
+SELECTOR = re.compile(r"\b(?:rotordx[\w:]+|up\b)(?:\{[^}]*\})?")
+# Whatever a shell, YAML or printf might take for syntax.
+KEY = "k3y $HOME \"%s\\n' #x"
+
+
+@contextmanager
+def scraping(server, folder, *, key=None):
+    """Start Prometheus as Compose does, with only addresses and intervals changed."""
+    config = yaml.safe_load((PROMETHEUS / "prometheus.yml").read_text())
+    config["global"] = {"scrape_interval": "1s", "evaluation_interval": "1s"}
+    config["rule_files"] = [str(PROMETHEUS / name) for name in config["rule_files"]]
+    (job,) = config["scrape_configs"]
+    job["static_configs"] = [{"targets": [f"127.0.0.1:{server.port}"]}]
+    key_file = Path(job["authorization"]["credentials_file"]).relative_to("/tmp")
+    job["authorization"]["credentials_file"] = str(folder / key_file)
+    (folder / "prometheus.yml").write_text(yaml.safe_dump(config))
+    address = f"127.0.0.1:{free_port()}"
+    program("prometheus")
+    process = subprocess.Popen(
+        [
+            "sh",
+            PROMETHEUS / "start.sh",
+            f"--config.file={folder / 'prometheus.yml'}",
+            f"--storage.tsdb.path={folder / 'data'}",
+            f"--web.listen-address={address}",
+        ],
+        env=clean_environment({"TMPDIR": str(folder)} | ({"ROTORDX_API_KEY": key} if key else {})),
+    )
+    client = httpx.Client(base_url=f"http://{address}", transport=httpx.HTTPTransport(retries=6))
+
+    def query(expression):
+        """The labels and value of each series that is a number."""
+        reply = client.get("/api/v1/query", params={"query": expression}).raise_for_status()
+        series = [(s["metric"], float(s["value"][1])) for s in reply.json()["data"]["result"]]
+        return [(labels, value) for labels, value in series if math.isfinite(value)]
+
+    try:
+        wait_until(lambda: client.get("/-/ready").is_success)
+        wait_until(lambda: query("up"))
+        yield query
+    finally:
+        client.close()
+        process.terminate()
+        process.wait(30)
+
+
+@pytest.fixture(scope="module")
+def guarded():
+    with running_server(env={"ROTORDX_API_KEY": KEY}) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def query(guarded, tmp_path_factory):
+    """Queries a Prometheus that watched the guarded service give one verdict of each kind."""
+    turns = np.arange(1024) * (math.tau / 64)
+    huge = {"x": (300 * np.cos(turns)).tolist(), "y": (250 * np.sin(turns)).tolist()}
+    slender = {"x": np.cos(turns[:64]).tolist(), "y": (0.2 * np.sin(turns[:64])).tolist()}
+    bodies = [
+        ("orbit", huge | {"unit": "um", "shaft_rpm": 3000, "sample_rate_hz": 3200}),
+        ("orbit", slender),
+        ("bearing", EXAMPLES["bearing-healthy"].request()),
+        ("bearing", {"signal": huge["x"]}),
+    ]
+    with scraping(guarded, tmp_path_factory.mktemp("prometheus"), key=KEY) as query:
+        for kind, body in bodies:
+            url = f"{guarded}/diagnose/{kind}"
+            httpx.post(url, json=body, headers={"X-API-Key": KEY}).raise_for_status()
+        wait_until(lambda: query(f"sum(rotordx_diagnoses_total) == {len(bodies)}"))
+        wait_until(lambda: query("ALERTS"))
+        yield query
+
+
+def test_it_scrapes_with_the_key(query):
+    assert [value for _, value in query('up{job="rotordx"}')] == [1]
+
+
+def test_it_scrapes_a_service_that_has_no_key(server, tmp_path):
+    with scraping(server, tmp_path) as query:
+        assert wait_until(lambda: query("up == 1"))
+        assert {labels["name"] for labels, _ in query("rotordx_model_info")} >= {"mfcnn-cwru"}
+
+
+def test_it_cannot_scrape_with_a_wrong_key(guarded, tmp_path):
+    with scraping(guarded, tmp_path, key="another") as query:
+        assert [value for _, value in query("up")] == [0]
+        assert wait_until(lambda: query('ALERTS{alertname="ServiceDown"}'))
+
+
+def test_of_two_serious_orbits_only_the_large_one_alerts(query):
+    serious = query('rotordx_diagnoses_total{severity="serious"} > 0')
+    assert {labels["severity_basis"] for labels, _ in serious} == {"shape", "amplitude"}
+    firing = [labels for labels, _ in query('ALERTS{alertstate="firing"}')]
+    assert [(a["alertname"], a["fault"], a["severity_basis"]) for a in firing] == [
+        ("SeriousOrbitFault", "unbalance", "amplitude")
+    ]
+
+
+@pytest.mark.parametrize("panel", DASHBOARD["panels"], ids=lambda panel: panel["title"])
+def test_every_dashboard_query_returns_data(query, panel):
+    (source,) = yaml.safe_load((DOCKER / "grafana/datasources.yml").read_text())["datasources"]
+    assert panel["datasource"]["uid"] == source["uid"]
+    assert panel["targets"]
+    for target in panel["targets"]:
+        assert query(target["expr"].replace("$__rate_interval", "10m").replace("$__range", "1h"))
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.get("alert") or rule["record"])
+def test_every_rule_reads_series_that_the_service_exports(query, rule):
+    # promtool's tests make up their series, so they would pass on a renamed metric or label.
+    selectors = SELECTOR.findall(rule["expr"])
+    assert selectors
+    for selector in selectors:
+        assert wait_until(lambda selector=selector: query(selector), seconds=20)
+
+
+def promtool(*args):
+    done = subprocess.run([program("promtool"), *args], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_promtool_accepts_the_configuration():
+    promtool("check", "config", "--syntax-only", PROMETHEUS / "prometheus.yml")
+    promtool("check", "rules", PROMETHEUS / "alerts.yml")
+
+
+def test_every_alert_fires_and_stays_quiet_when_it_should():
+    promtool("test", "rules", PROMETHEUS / "alerts.test.yml")
+    tests = yaml.safe_load((PROMETHEUS / "alerts.test.yml").read_text())["tests"]
+    fired = {c["alertname"] for t in tests for c in t["alert_rule_test"] if c.get("exp_alerts")}
+    assert fired == {rule["alert"] for rule in RULES if "alert" in rule}

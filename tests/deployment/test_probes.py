@@ -1,0 +1,62 @@
+"""The image's health check and the Kubernetes manifests, against the real service."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+import yaml
+
+from app.api.server import DRAIN_S
+from tests.servers import clean_environment, free_port, running_server
+
+DOCKER = Path(__file__).parents[2] / "docker"
+
+
+@pytest.fixture(scope="module")
+def manifests():
+    folder = DOCKER / "kubernetes"
+    names = yaml.safe_load((folder / "kustomization.yaml").read_text())["resources"]
+    return {m["kind"]: m for m in (yaml.safe_load((folder / name).read_text()) for name in names)}
+
+
+@pytest.fixture(scope="module")
+def pod(manifests):
+    return manifests["Deployment"]["spec"]["template"]
+
+
+def health_check(port):
+    # Docker hands its proxy to containers, and the check must not use it.
+    variables = {"ROTORDX_PORT": str(port), "http_proxy": f"http://127.0.0.1:{free_port()}"}
+    command = [sys.executable, DOCKER / "healthcheck.py"]
+    return subprocess.run(command, env=clean_environment(variables)).returncode
+
+
+def test_probes_pass_without_the_key_until_the_service_stops(pod):
+    (container,) = pod["spec"]["containers"]
+    with running_server(env={"ROTORDX_API_KEY": "secret"}) as server:
+        assert health_check(server.port) == 0
+        for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
+            assert httpx.get(server + container[probe]["httpGet"]["path"]).status_code == 200
+    assert health_check(server.port) == 1
+
+
+def test_every_object_points_at_the_pods(manifests, pod):
+    labels, (container,) = pod["metadata"]["labels"], pod["spec"]["containers"]
+    assert manifests["Service"]["spec"]["selector"] == labels
+    assert manifests["Service"]["spec"]["ports"][0]["targetPort"] == container["ports"][0]["name"]
+    for kind in ("Deployment", "PodDisruptionBudget"):
+        assert manifests[kind]["spec"]["selector"]["matchLabels"] == labels
+    scaled = manifests["HorizontalPodAutoscaler"]["spec"]["scaleTargetRef"]
+    assert scaled["name"] == manifests[scaled["kind"]]["metadata"]["name"]
+
+
+def test_the_services_own_name_cannot_become_a_setting(pod):
+    # Links would set ROTORDX_PORT=tcp://..., and no pod would start.
+    assert pod["spec"]["enableServiceLinks"] is False
+
+
+def test_a_stop_outlasts_the_drain(pod):
+    _, pause_s = pod["spec"]["containers"][0]["lifecycle"]["preStop"]["exec"]["command"]
+    assert pod["spec"]["terminationGracePeriodSeconds"] > int(pause_s) + DRAIN_S
