@@ -66,7 +66,8 @@ class Spectrum:
     """Without `rotation`, forward is the way that 1X turns."""
     phase_reference: Literal["keyphasor", "first_sample"]
     one_x: Line
-    two_x: Line
+    two_x: Line | None
+    """Null where a revolution has too few samples to hold 2X."""
     subsynchronous: Line | None
     """The strongest line below 1X."""
     lines: tuple[Line, ...]

@@ -1,0 +1,186 @@
+"""Runout, scratches and noise taken off the harmonics, and the closed curve that is left."""
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+from scipy import fft
+
+from app.orbit.curve import Points, Reals
+from app.orbit.folding import draw, harmonics_in, power_of
+from app.orbit.motion import MAX_TURNS_PER_TRIP, MIN_TRIP_SHARE, Motion, locked_turns, white_noise
+from app.orbit.probes import join_probes, split_probes
+from app.orbit.request import SlowRoll
+from app.orbit.scratches import greatest_speed, has_comb, scratch_in
+from app.orbit.tones import Tone
+
+# A line counts from this share of 1X, forward plus reverse, less the error of measuring it.
+MIN_LINE_SHARE = 0.149
+# Folding leaves errors of this size, in RMS radii, in the harmonics of a noiseless trace.
+MIN_HARMONIC = 1e-4
+# An orbit's own harmonics lie up to about here, in the trip; higher ones need more proof.
+USUAL_HARMONICS = 10
+# Noise passes these multiples of its power in one harmonic in 300, and in one in 10 million.
+USUAL_OVER_NOISE, HIGH_OVER_NOISE = 4.0, 9.5
+# Next to a harmonic that is there, a weak one is likelier to be real.
+NEIGHBOUR_OVER_NOISE = 2.2
+# Runout is lined up by its harmonics from this order, which the shaft's own motion seldom has.
+MIN_RUNOUT_ORDER, MIN_RUNOUT_HARMONICS, MIN_RUNOUT_COHERENCE = 4, 8, 0.75
+RUNOUT_SHIFTS = 4096
+# Ratios between two lines that are drawn as the rosette of an oil whirl.
+WHIRL_RATIOS = (0.35, 0.5)
+CURVE_POINTS = 256
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    """`motion` without its measuring errors, and the probes on which scratches were found."""
+
+    motion: Motion
+    scratched: str = ""
+
+
+@dataclass(frozen=True)
+class Trip:
+    """One closed trip in the probes' readings, from angle 0, lasting `turns` turns.
+
+    `nearest` is the ratio it was drawn at, where the real path does not close.
+    """
+
+    points: Points
+    turns: int
+    nearest: Fraction | None = None
+
+
+def without_runout(motion: Motion, slow_roll: SlowRoll, *, scale: float) -> Motion:
+    """Subtract `slow_roll`, lined up by its own marks where it has enough of them."""
+    whole = motion.harmonics[:, motion.turns_per_trip - 1 :: motion.turns_per_trip]
+    readings = (slow_roll.x.astype(float) + 1j * slow_roll.y.astype(float)) / scale
+    top = min(whole.shape[1], (readings.size - 1) // 2)
+    runout = harmonics_in(fft.fft(readings, norm="forward"), top=top)
+    noise = motion.noise[motion.turns_per_trip - 1 :: motion.turns_per_trip]
+    turn = np.exp(1j * math.tau * _misalignment(whole[:, :top], runout, noise[:top]))
+    shift = turn ** np.arange(1, top + 1)
+    harmonics = motion.harmonics.copy()
+    harmonics[:, motion.turns_per_trip - 1 :: motion.turns_per_trip][:, :top] -= runout * (
+        shift,
+        shift.conj(),
+    )
+    return replace(motion, harmonics=harmonics, points=None)
+
+
+def clean(motion: Motion) -> Cleaned:
+    """Remove scratches, then every harmonic that noise could have made. None is ever shrunk."""
+    harmonics, noise, scratched = motion.harmonics, motion.noise, ""
+    step = motion.turns_per_trip
+    vectors = split_probes(harmonics[:, step - 1 :: step])
+    error = math.sqrt(2 * noise.item(min(USUAL_HARMONICS, noise.size - 1)))
+    if has_comb(vectors, noise=error):
+        speeds = [greatest_speed(vector) for vector in vectors]
+        for name, vector, speed in zip("xy", vectors, speeds[::-1], strict=True):
+            scratch = scratch_in(vector, noise=error, orbit_speed=speed)
+            if scratch is not None:
+                vector -= scratch
+                scratched += name
+    if scratched:
+        harmonics = harmonics.copy()
+        harmonics[:, step - 1 :: step] = join_probes(vectors)
+        # What the repair missed is spread over the harmonics like noise.
+        noise = np.maximum(noise, 2 * white_noise(harmonics[:, : 3 * USUAL_HARMONICS * step]))
+    kept = harmonics * _above_noise(power_of(harmonics), noise + MIN_HARMONIC**2 / HIGH_OVER_NOISE)
+    points = None if scratched else motion.points
+    return Cleaned(replace(motion, harmonics=kept, noise=noise, points=points), scratched)
+
+
+def closed_trip(motion: Motion, *, speed_known: bool) -> Trip | None:
+    """The curve to read the shape from. None if the path never closes and is no whirl."""
+    harmonics, turns = motion.harmonics, motion.turns_per_trip
+    sizes = np.abs(harmonics).sum(axis=0)
+    reference = sizes.item(turns - 1) if speed_known else float(sizes.max())
+    if speed_known and turns > 1:
+        sizes[turns - 1 :: turns] = 0
+        if sizes.max() < MIN_LINE_SHARE * reference:
+            return Trip(_drawn(harmonics[:, turns - 1 :: turns]), 1)
+    faint = MIN_LINE_SHARE if speed_known else MIN_TRIP_SHARE
+    tones = [
+        tone
+        for tone in motion.tones
+        if tone.size >= reference * (faint if locked_turns(tone) == 2 else MIN_LINE_SHARE)
+    ]
+    if not tones:
+        return Trip(_drawn(harmonics) if motion.points is None else motion.points, turns)
+
+    longer: int | None = turns
+    for tone in tones:
+        longer = longer and locked_turns(tone, multiple_of=longer)
+    if longer:
+        return Trip(_with_tones(motion, longer), longer)
+    if turns == 1 and len(tones) == 1 and (ratio := _whirl_ratio(tones[0], harmonics)):
+        longer = ratio.denominator if tones[0].order < 1 else ratio.numerator
+        return Trip(_with_tones(replace(motion, tones=tuple(tones)), longer), longer, ratio)
+    return None
+
+
+def _above_noise(power: Reals, noise: Reals) -> Reals:
+    """1 for the columns to keep, else 0."""
+    over = power / noise
+    sure = over > HIGH_OVER_NOISE
+    sure[:USUAL_HARMONICS] = over[:USUAL_HARMONICS] > USUAL_OVER_NOISE
+    # A series that dies away does so through harmonics one or two apart.
+    strong = over > 3 * HIGH_OVER_NOISE
+    follows = np.zeros_like(sure)
+    follows[1:] = strong[:-1]
+    follows[2:] |= strong[:-2]
+    return sure | follows & (over > NEIGHBOUR_OVER_NOISE)
+
+
+def _misalignment(harmonics: Points, runout: Points, noise: Reals) -> float:
+    """The turns by which the runout in `harmonics` leads `runout`; 0 unless that is plain.
+
+    Two recordings never trigger at quite the same angle, and half a sample is enough to turn a
+    subtracted scratch into two.
+    """
+    telling = np.abs(runout) ** 2 > np.maximum(2 * noise, MIN_HARMONIC**2)
+    telling[:, : MIN_RUNOUT_ORDER - 1] = False
+    if telling.sum() < MIN_RUNOUT_HARMONICS:
+        return 0.0
+    phases = np.exp(1j * np.angle(harmonics * runout.conj())) * telling
+    coherence = draw(phases, count=RUNOUT_SHIFTS).real / telling.sum()
+    # Evenly spaced marks match at several angles: take the nearest to the keyphasor's.
+    turns = fft.fftfreq(RUNOUT_SHIFTS)
+    best = int((coherence - 0.1 * np.abs(turns)).argmax())
+    return -turns.item(best) if coherence[best] > MIN_RUNOUT_COHERENCE else 0.0
+
+
+def _whirl_ratio(tone: Tone, harmonics: Points) -> Fraction | None:
+    """The simple ratio nearest to a whirl's, whichever of it and the shaft is the first harmonic."""
+    ratio = min(tone.order, 1 / tone.order)
+    same_way = (abs(tone.circles[0]) - abs(tone.circles[1])) * np.diff(np.abs(harmonics[::-1, 0]))
+    if not (WHIRL_RATIOS[0] < ratio < WHIRL_RATIOS[1] and same_way.item() > 0):
+        return None
+    # Only a locked line draws the inner 8 of 1/2: any other's loop goes round and round.
+    return min(Fraction(ratio).limit_denominator(MAX_TURNS_PER_TRIP), Fraction(4, 9))
+
+
+def _with_tones(motion: Motion, turns: int) -> Points:
+    """The trip of `turns` turns, with each tone that nearly fits it moved to the nearest harmonic."""
+    stretch = turns // motion.turns_per_trip
+    columns = [round(tone.order * turns) - 1 for tone in motion.tones]
+    top = motion.harmonics.shape[1] * stretch
+    harmonics = np.zeros((2, max(top, max(columns) + 1)), np.complex128)
+    harmonics[:, stretch - 1 : top : stretch] = motion.harmonics
+    middle = (motion.turns.item(0) + motion.turns.item(-1)) / 2
+    for tone, column in zip(motion.tones, columns, strict=True):
+        slip = tone.order - (column + 1) / turns
+        if column >= 0 and (len(columns) == 1 or abs(slip) < 0.01):
+            # The tone's phase is known best in the middle of the record.
+            by = np.exp(1j * math.tau * slip * middle)
+            harmonics[:, column] += tone.circles[0] * by, tone.circles[1] / by
+    return _drawn(harmonics)
+
+
+def _drawn(harmonics: Points) -> Points:
+    used = np.flatnonzero(harmonics.any(axis=0))
+    top = used.item(-1) + 1 if used.size else 1
+    return draw(harmonics[:, :top], count=max(CURVE_POINTS, 1 << (4 * top).bit_length()))

@@ -1,0 +1,201 @@
+"""The shaft's motion over many turns: harmonics that repeat, tones that don't, and what is left."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from app.orbit.curve import Points, Reals
+from app.orbit.folding import Fold, fold_by, power_of
+from app.orbit.peaks import HANN_BINS, middle_value, trend_of
+from app.orbit.tones import OrderSpectrum, Tone, find_peaks, fit_tones, order_spectrum
+from app.orbit.trace import mean_power
+from app.orbit.tracking import corrected_turns, phasor
+
+# A line from this share of the strongest lengthens the trip, if it is locked to a simple ratio.
+# Half-speed motion this faint draws an inner 8 with F = 0.02, well below the paper's range.
+MIN_TRIP_SHARE = 0.07
+MAX_TURNS_PER_TRIP = 9
+# A line is locked within this many orders of a ratio, or within four times its error up to a cap
+# that keeps 0.49X apart from 1/2X.
+LOCK_ORDERS, MAX_LOCK_ORDERS = 0.0015, 0.006
+# With fewer trips than this there is nothing to compare one with: no drift or tone can be seen.
+MIN_COMPARED_TRIPS = 1.8
+MIN_TONE_TRIPS = 3.4
+# Slower than this is the gap voltage wandering: stall and surge in compressors are faster.
+MIN_ORDER = 0.05
+MAX_ROUNDS, MAX_ANGLE_STEPS = 4, 5
+# Fitting stops once a round moves the tones and the drift by under this share of the reference.
+SETTLED_SHARE = 0.01
+# Harmonics under this share of the strongest are left out of the velocity, where noise would grow.
+MIN_VELOCITY_SHARE = 0.02
+NOISE_BLOCK_BINS = 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class Motion:
+    """A trace taken apart. A turn is a shaft revolution where the speed is known.
+
+    `noise` is the power that noise adds to each column of `harmonics`. `unsteady` is the RMS of
+    what is in `residual` beyond white noise. `points` are the samples, where they are one trip.
+    """
+
+    harmonics: Points
+    turns_per_trip: int = 1
+    noise: Reals
+    turns: Reals
+    tones: tuple[Tone, ...] = ()
+    hum: tuple[Tone, ...] = ()
+    residual: Points | None = None
+    unsteady: float = 0.0
+    points: Points | None = None
+
+    @property
+    def span(self) -> float:
+        """How many turns the record holds."""
+        return _span(self.turns)
+
+    @property
+    def orders(self) -> Reals:
+        """The order of each column of `harmonics`."""
+        return np.arange(1, self.harmonics.shape[1] + 1) / self.turns_per_trip
+
+    def starting_at(self, turn: float) -> "Motion":
+        """The same motion, with `turn` as its angle 0."""
+        shift = phasor(self.orders * turn)
+        tones = []
+        for tone in self.tones:
+            by = complex(np.exp(1j * math.tau * tone.order * turn))
+            tones.append(replace(tone, circles=(tone.circles[0] * by, tone.circles[1] / by)))
+        return replace(
+            self,
+            harmonics=self.harmonics * (shift, shift.conj()),
+            turns=self.turns - turn,
+            tones=tuple(tones),
+            points=None,
+        )
+
+
+def locked_turns(tone: Tone, *, multiple_of: int = 1) -> int | None:
+    """The fewest turns after which `tone` repeats. None if it is locked to no simple ratio."""
+    tolerance = min(max(LOCK_ORDERS, 4 * tone.order_error), MAX_LOCK_ORDERS)
+    for turns in range(multiple_of, MAX_TURNS_PER_TRIP + 1, multiple_of):
+        if abs(math.remainder(tone.order, 1 / turns)) < tolerance:
+            return turns
+    return None
+
+
+def white_noise(harmonics: Points) -> float:
+    """The power of the noise in a column, judged from the upper half, where orbits have none."""
+    power = power_of(harmonics)
+    # The median of noise with four degrees of freedom is 0.84 of its mean.
+    return middle_value(power[power.size // 2 :]) / 0.84 if power.size > 5 else 0.0
+
+
+def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -> Motion:
+    """Fit the harmonics of `turns`, the tones between them, the drift and `turns` itself."""
+    if _span(turns) < MIN_COMPARED_TRIPS:
+        fold = fold_by(turns, turns_per_trip=1)
+        harmonics = _polished(fold, samples, fold.harmonics(samples))
+        noise = np.full(fold.top, white_noise(harmonics))
+        return Motion(harmonics=harmonics, noise=noise, turns=turns)
+
+    turns_per_trip = 1
+    other = trend_of(samples) if _span(turns) > MIN_TONE_TRIPS else np.zeros_like(samples)
+    for rounds_left in reversed(range(MAX_ROUNDS)):
+        turns, fold, harmonics, repeating = _settle(samples - other, turns, turns_per_trip)
+        rest, before, span = samples - repeating, other, _span(turns)
+        reference = math.sqrt(power_of(harmonics[:, :turns_per_trip]).max())
+        spectrum = order_spectrum(rest, turns)
+        peaks = []
+        if span > MIN_TONE_TRIPS * turns_per_trip:
+            peaks = find_peaks(spectrum, turns_per_trip=turns_per_trip, reference=reference)
+        tones, other = fit_tones(rest, turns, peaks, span=spectrum.turns)
+        hum = _hum(tones, (sample_rate_hz or 0) * span / samples.size)
+        tones = [tone for tone in tones if tone not in hum and tone.order >= MIN_ORDER]
+        longer = _trip_with(tones, turns_per_trip, reference=reference, span=span)
+        if longer > turns_per_trip and rounds_left:
+            turns_per_trip, other = longer, trend_of(rest)
+        elif mean_power(other - before) < (SETTLED_SHARE * reference) ** 2:
+            break
+
+    residual = rest - other
+    harmonics += fold.harmonics(residual)
+    if peaks:
+        spectrum = order_spectrum(residual, turns)
+    floor, white = _noise(spectrum, fold.top, turns_per_trip)
+    return Motion(
+        harmonics=harmonics,
+        turns_per_trip=turns_per_trip,
+        noise=np.maximum(floor, white_noise(harmonics)),
+        turns=turns,
+        tones=tuple(tones),
+        hum=hum,
+        residual=residual,
+        unsteady=math.sqrt(max(spectrum.spectrum.power[1:].sum() / HANN_BINS - white, 0)),
+    )
+
+
+def _span(turns: Reals) -> float:
+    return (turns.item(-1) - turns.item(0)) * turns.size / (turns.size - 1)
+
+
+def _polished(fold: Fold, samples: Points, harmonics: Points) -> Points:
+    """Fold what the harmonics miss back into them: few samples make a rough Fourier sum."""
+    samples = samples - samples @ fold.weights
+    for _ in range(3):
+        harmonics = harmonics + fold.harmonics(samples - fold.unfold(harmonics))
+    return harmonics
+
+
+def _settle(
+    samples: Points, turns: Reals, turns_per_trip: int
+) -> tuple[Reals, Fold, Points, Points]:
+    """Fold, and correct the angle against the folded orbit, until the angle holds."""
+    degree = int(_span(turns) / turns_per_trip * 0.75)
+    for steps_left in reversed(range(MAX_ANGLE_STEPS)):
+        fold = fold_by(turns, turns_per_trip=turns_per_trip)
+        harmonics = fold.harmonics(samples)
+        repeating = fold.unfold(harmonics)
+        if not steps_left:
+            break
+        power = power_of(harmonics)
+        rate = np.arange(1, fold.top + 1) * (1j * math.tau / turns_per_trip)
+        rate *= power > max(MIN_VELOCITY_SHARE**2 * power.max(), 10 * middle_value(power[1:]))
+        velocity = fold.unfold(harmonics * (rate, -rate))
+        corrected = corrected_turns(turns, samples - repeating, velocity, degree=degree)
+        if corrected is None:
+            break
+        turns = corrected
+    return turns, fold, harmonics, repeating
+
+
+def _hum(tones: list[Tone], turns_per_second: float) -> tuple[Tone, ...]:
+    """The mains hum among `tones`. At exactly 1/2X or 1/3X, a rub is the safer reading."""
+    return tuple(
+        tone
+        for tone in tones
+        if tone.is_hum(turns_per_second=turns_per_second)
+        and not (tone.order < 0.6 and locked_turns(tone) in (2, 3))
+    )
+
+
+def _trip_with(tones: list[Tone], turns_per_trip: int, *, reference: float, span: float) -> int:
+    """The turns in a trip that takes in the locked tones too, as far as the record allows."""
+    for tone in tones:
+        turns = locked_turns(tone, multiple_of=turns_per_trip)
+        if turns and tone.size > MIN_TRIP_SHARE * reference and span > MIN_TONE_TRIPS * turns:
+            turns_per_trip = turns
+    return turns_per_trip
+
+
+def _noise(orders: OrderSpectrum, top: int, turns_per_trip: int) -> tuple[Reals, float]:
+    """The residual's floor at each harmonic, and the whole power of its white part."""
+    power = orders.spectrum.power
+    trips = orders.turns / turns_per_trip
+    width = min(max(NOISE_BLOCK_BINS, round(2 * trips)), power.size)
+    blocks = power[: power.size // width * width].reshape(-1, width)
+    # Folding took one trip's worth of the noise out of the residual.
+    floors = np.sort(blocks)[:, width // 2] / (0.84 * HANN_BINS * (1 - 1 / trips))
+    at_harmonics = floors.take((np.arange(1, top + 1) * (trips / width)).astype(int), mode="clip")
+    return at_harmonics, middle_value(floors) * power.size

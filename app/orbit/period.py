@@ -1,0 +1,144 @@
+"""A trace's motion when nothing says how fast the shaft turns: the orbit's own period."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import fft
+
+from app.orbit.curve import Points, Reals
+from app.orbit.folding import power_of
+from app.orbit.motion import MIN_TONE_TRIPS, Motion, fit_motion
+from app.orbit.peaks import HANN_BINS, HannSpectrum, hann_spectrum, middle_value, trend_of
+from app.orbit.tracking import MIN_TRACKED_CYCLES, turns_from_line
+from app.orbit.trip import bridged, closed_loop, repeat_lag
+
+# From this many cycles a line stands alone in the spectrum, and its phase can be followed.
+MIN_LINE_CYCLES = 5.5
+# Eight petals need a ninth harmonic; a strongest line above this is no single trip's.
+MAX_CYCLES_PER_TRIP = 10
+MIN_SAMPLES_PER_CYCLE = 4
+# White noise's highest bin stays under this multiple of its median in the longest record.
+MIN_PEAK_OVER_MEDIAN = 25
+# A match over less of a trip than this may be noise, in a record that simply closes.
+MIN_OVERLAP_SHARE = 0.12
+# Beside slower motion that doesn't repeat, a line is the orbit only if it is this much of the rest.
+MAX_LEFTOVER_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class NoOrbit:
+    """Why a trace shows no orbit."""
+
+    code: Literal["noise", "no_full_trip", "dead_probe", "same_channel", "irregular", "too_coarse"]
+    reason: str
+
+
+NOISE = NoOrbit(
+    "noise",
+    "The traces hold noise and no motion that repeats. Check that the shaft turns and that the "
+    "probes are connected.",
+)
+NO_FULL_TRIP = NoOrbit(
+    "no_full_trip",
+    "The path neither closes nor repeats: it is a part of a revolution, a few revolutions of whirl, "
+    "or no orbit at all. Send one whole trip, or at least 8 revolutions.",
+)
+TOO_COARSE = NoOrbit(
+    "too_coarse",
+    f"There are under {MIN_SAMPLES_PER_CYCLE} samples a revolution, too few to draw an orbit. "
+    "Record at least 32 a revolution, and check the speed and the sample rate.",
+)
+
+
+def infer_motion(samples: Points, *, sample_rate_hz: float | None) -> Motion | NoOrbit:
+    """Fold `samples` on their own period. A turn of the result is no shaft revolution."""
+    loop = closed_loop(samples)
+    if loop and loop.cycles > MAX_CYCLES_PER_TRIP * loop.trips:
+        loop = None
+    if loop and loop.plain and samples.size >= MIN_SAMPLES_PER_CYCLE * loop.cycles:
+        return loop.motion
+
+    spectrum = hann_spectrum(samples[: fft.prev_fast_len(samples.size)])
+    floor = middle_value(spectrum.power[spectrum.power.size // 4 :])
+    if spectrum.power.max() <= MIN_PEAK_OVER_MEDIAN * floor:
+        return loop.motion if loop and loop.trips == 1 else NOISE
+    strongest = int(spectrum.power.argmax())
+    followed = None
+    if strongest >= MIN_LINE_CYCLES:
+        followed = _follow(samples, spectrum, strongest, sample_rate_hz)
+        if isinstance(followed, NoOrbit) or _explains_all(followed):
+            return followed
+
+    lag = repeat_lag(samples, noise_power=floor * spectrum.power.size / (0.84 * HANN_BINS))
+    if lag and strongest * lag > MAX_CYCLES_PER_TRIP * samples.size:
+        lag = None
+    if lag and (not loop or samples.size > (1 + MIN_OVERLAP_SHARE) * lag):
+        repeated = fit_motion(samples, np.arange(samples.size) / lag, sample_rate_hz=sample_rate_hz)
+        return repeated if not followed or _fits_better(repeated, followed) else followed
+    if loop and (not followed or _is_sparse(loop.motion)):
+        return loop.motion
+    if followed:
+        return followed
+    if bridge := bridged(samples):
+        longer, period = bridge
+        return fit_motion(longer, np.arange(longer.size) / period, sample_rate_hz=None)
+    return _beside_drift(samples, spectrum, sample_rate_hz)
+
+
+def line_turns(samples: Points, spectrum: HannSpectrum, summit: int) -> Reals:
+    """The turns of the line at `summit`, followed in its stronger direction."""
+    sense = 1 if abs(spectrum.bins[summit]) >= abs(spectrum.bins[-summit]) else -1
+    frequency = sense * spectrum.locate(summit) / spectrum.bins.size
+    return turns_from_line(samples - trend_of(samples), cycles_per_sample=frequency)
+
+
+def _follow(
+    samples: Points, spectrum: HannSpectrum, summit: int, sample_rate_hz: float | None
+) -> Motion | NoOrbit:
+    if summit * MIN_SAMPLES_PER_CYCLE > spectrum.bins.size + 2:
+        return TOO_COARSE
+    return fit_motion(samples, line_turns(samples, spectrum, summit), sample_rate_hz=sample_rate_hz)
+
+
+def _leftover(motion: Motion) -> float:
+    """The RMS of all that doesn't repeat, white noise aside, over the RMS of what does."""
+    loose = sum(abs(circle) ** 2 for tone in motion.tones for circle in tone.circles)
+    return float(np.sqrt((loose + motion.unsteady**2) / (power_of(motion.harmonics).sum() + 1e-30)))
+
+
+def _explains_all(motion: Motion) -> bool:
+    """Whether no trip of several cycles, seen only a few times, could explain the record better."""
+    return motion.span > MIN_TONE_TRIPS * MAX_CYCLES_PER_TRIP or _leftover(motion) < 0.05
+
+
+def _fits_better(repeated: Motion, followed: Motion) -> bool:
+    """Whether the record truly repeats, rather than a whirl coming nearly round by chance."""
+    if followed.unsteady > 0.05 or _leftover(repeated) > _leftover(followed):
+        return _leftover(repeated) < _leftover(followed)
+    return all(_whole(tone.order * followed.span / repeated.span) for tone in followed.tones[:1])
+
+
+def _whole(cycles: float) -> bool:
+    return abs(cycles - round(cycles)) < 0.01
+
+
+def _is_sparse(motion: Motion) -> bool:
+    """Whether a few harmonics hold the motion: a line that doesn't close leaks into many."""
+    power = np.sort(power_of(motion.harmonics) - 3 * motion.noise).clip(0)
+    return bool(power[:-6].sum() < 1e-4 * power.sum())
+
+
+def _beside_drift(
+    samples: Points, spectrum: HannSpectrum, sample_rate_hz: float | None
+) -> Motion | NoOrbit:
+    """The orbit in a record that doesn't repeat as it stands: its speed or its gap voltage drifts."""
+    for summit in spectrum.summits(least_power=1e-4 * spectrum.power.max(), limit=2):
+        enough = MIN_TONE_TRIPS if summit == spectrum.power.argmax() else MIN_TRACKED_CYCLES
+        if summit >= enough and spectrum.peak(summit):
+            motion = _follow(samples, spectrum, summit, sample_rate_hz)
+            if isinstance(motion, Motion) and (
+                motion.unsteady**2 < MAX_LEFTOVER_SHARE**2 * power_of(motion.harmonics).sum()
+            ):
+                return motion
+    return NO_FULL_TRIP

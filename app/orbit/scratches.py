@@ -1,0 +1,125 @@
+"""Scratches on the probe track: brief marks that repeat every revolution, so folding keeps them.
+
+An orbit has a few strong harmonics, and a scratch adds a little to all of them. Levelling the
+strong ones shows where the scratches are. Their depth there is then whatever leaves the fewest
+harmonics, so the orbit under a scratch is restored, not smoothed over.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from app.orbit.curve import Points, Reals
+from app.orbit.peaks import middle_value
+
+MIN_HARMONICS = 7
+# A scratch a few degrees wide adds about evenly to the harmonics up to here.
+COMB_HARMONICS = 24
+# The level that harmonics are cut to: a quantile above the nulls between two scratches' combs.
+COMB_QUANTILE = 0.6
+# In RMS radii. A shallower scratch, or a fainter comb, moves no indicator out of its tolerance.
+MIN_DEPTH, MIN_COMB = 0.04, 6e-4
+MIN_COMB_OVER_NOISE = 1.5
+MIN_DEPTH_OVER_NOISE = 5
+# A mark stands this far over the levelled trace's median size, and is a fair share of the tallest.
+MIN_MARK_OVER_MEDIAN, MIN_MARK_SHARE = 6, 0.3
+# A scratch's flanks reach this share of the trip beyond its mark.
+FLANK_SHARE = 0.025
+MAX_COVERED_SHARE = 0.5
+# A corner of the orbit itself is never steeper than the motion around it, nor this brief.
+MIN_STEEPNESS, MAX_RISE_SHARE = 1.2, 0.012
+SEARCHES, REWEIGHTINGS = 3, 4
+
+
+def scratch_in(vector: Points, *, noise: float, orbit_speed: float) -> Points | None:
+    """The scratches' part of one probe's harmonics, or None if it has none.
+
+    `vector[k]` is the amplitude of harmonic k + 1, and `noise` the RMS of each one's error.
+    `orbit_speed` is the other probe's greatest speed, in lengths a radian.
+    """
+    if vector.size < MIN_HARMONICS:
+        return None
+    count = 2 * vector.size + 2
+    covered = np.zeros(count, bool)
+    scratch = np.zeros_like(vector)
+    depth = None
+    for _ in range(SEARCHES):
+        level = _comb_level(vector - scratch)
+        if level < max(MIN_COMB, MIN_COMB_OVER_NOISE * noise):
+            break
+        wider = covered | _marks(vector - scratch, level)
+        if wider.sum() == covered.sum() or wider.sum() > MAX_COVERED_SHARE * count:
+            break
+        covered = wider
+        depth, scratch = _sparsest(vector, covered, noise=noise)
+    if depth is None:
+        return None
+
+    scatter = noise * math.sqrt(vector.size / 2)
+    deepest = float(np.abs(depth).max())
+    if deepest < max(MIN_DEPTH, MIN_DEPTH_OVER_NOISE * scatter):
+        return None
+    # The rise is taken over about 1% of the trip, where noise doesn't pass for steepness.
+    lag = max(count // 128, 1)
+    rise = float(np.abs(depth - np.roll(depth, lag)).max()) - 3 * scatter
+    slope = rise / (lag * math.tau / count)
+    speed = max(orbit_speed, greatest_speed(vector - scratch))
+    brief = deepest < MAX_RISE_SHARE * math.tau * slope or rise > 0.6 * deepest
+    return scratch if brief or slope > MIN_STEEPNESS * speed else None
+
+
+def has_comb(vectors: Points, *, noise: float) -> bool:
+    """A quick test of both probes, which most traces fail."""
+    sizes = np.abs(vectors[:, :COMB_HARMONICS])
+    over = np.count_nonzero(sizes > max(MIN_COMB, MIN_COMB_OVER_NOISE * noise), axis=1)
+    return bool(over.max() >= (1 - COMB_QUANTILE) * sizes.shape[1])
+
+
+def greatest_speed(vector: Points) -> float:
+    """A probe's greatest speed, in lengths a radian, from the harmonics above its comb."""
+    strong = np.abs(vector) > 4 * _comb_level(vector)
+    return float(np.abs(_waveform(vector * strong * 1j * np.arange(1, vector.size + 1))).max())
+
+
+def _comb_level(vector: Points) -> float:
+    sizes = np.sort(np.abs(vector[:COMB_HARMONICS]))
+    return sizes.item(int(COMB_QUANTILE * sizes.size))
+
+
+def _waveform(vector: Points) -> Reals:
+    return fft.irfft(np.concatenate(([0], vector / 2, [0])), norm="forward")
+
+
+def _marks(vector: Points, level: float) -> NDArray[np.bool_]:
+    """The angles of the scratches in `vector`, with their flanks."""
+    sizes = np.abs(vector)
+    levelled = np.abs(_waveform(vector * (level / np.maximum(sizes, level))))
+    least = max(MIN_MARK_OVER_MEDIAN * middle_value(levelled), MIN_MARK_SHARE * levelled.max())
+    flank = math.ceil(FLANK_SHARE * levelled.size)
+    marks = np.zeros(levelled.size, bool)
+    around = np.flatnonzero(levelled > least)[:, None] + np.arange(-flank, flank + 1)
+    marks[around % marks.size] = True
+    return marks
+
+
+def _sparsest(vector: Points, covered: NDArray[np.bool_], *, noise: float) -> tuple[Reals, Points]:
+    """The waveform within `covered`, and its harmonics, that leaves the fewest of `vector`'s."""
+    at = np.flatnonzero(covered)
+    orders = np.arange(1, vector.size + 1)
+    spread = np.exp(np.multiply.outer(at, orders) * (-1j * math.tau / covered.size))
+    spread *= 2 / covered.size
+    floor = _comb_level(vector)
+    # Harmonics past an orbit's own must vanish whatever their size now.
+    doubt = np.where(orders > COMB_HARMONICS // 2, 0, np.abs(vector))
+    for _ in range(REWEIGHTINGS):
+        weighted = spread.conj() / (doubt * doubt + max(floor, 2 * noise) ** 2)
+        gram = (weighted @ spread.T).real
+        gram.flat[:: at.size + 1] *= 1 + 1e-7
+        heights = np.linalg.solve(gram, (weighted @ vector).real)
+        scratch = heights @ spread
+        doubt, floor = np.abs(vector - scratch), floor / 3
+    depth = np.zeros(covered.size)
+    depth[at] = heights
+    return depth, scratch

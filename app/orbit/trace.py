@@ -1,0 +1,97 @@
+"""A record of any length and scale, cut down to the stretch and the detail that a verdict needs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+
+from app.orbit.curve import Points, Reals
+from app.samples import Float32
+
+# Records up to this long are analysed whole.
+SHORT_RECORD_SAMPLES = 4096
+# Enough to tell 0.49X from 0.5X, and few enough that one speed curve and one orbit describe them.
+MAX_CYCLES = 128
+# Averaging down to this many samples a cycle takes under 0.1% off the tenth harmonic.
+ENOUGH_SAMPLES_PER_CYCLE = 512
+# The liveliest stretch is found to within this share of its length.
+BLOCKS_PER_STRETCH = 8
+# Slower than this, a strong component may be gap voltage drifting rather than the orbit.
+DRIFT_CYCLES = 6
+# Vibration down to this share of the drift's amplitude still sets the stretch.
+MIN_SHARE_OF_DRIFT = 0.05
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Readings as x + iy about their mean, with an RMS of 1 unless they are constant.
+
+    `scale` restores the request's unit. Each sample is the mean of `stride` that were sent, from
+    the stretch `start` to `stop`.
+    """
+
+    samples: Points
+    scale: float
+    start: int
+    stop: int
+    stride: int
+
+    def index_of(self, sent_index: Reals) -> Reals:
+        """Where samples of the request lie in `samples`."""
+        return (sent_index - self.start - (self.stride - 1) / 2) / self.stride
+
+
+def load_trace(x: Float32, y: Float32, *, samples_per_cycle: float | None) -> Trace:
+    """Take the `MAX_CYCLES` that vibrate most. A cycle is a revolution where the speed is known."""
+    start, stop, stride = 0, x.size, 1
+    if x.size > SHORT_RECORD_SAMPLES:
+        cycle = min(samples_per_cycle or _strongest_cycle(x, y), x.size)
+        start, stop = _liveliest_stretch(x, y, block=round(cycle * MAX_CYCLES / BLOCKS_PER_STRETCH))
+        stride = max(
+            min(int(cycle / ENOUGH_SAMPLES_PER_CYCLE), (stop - start) // SHORT_RECORD_SAMPLES), 1
+        )
+    count = (stop - start) // stride
+    samples = np.empty(count, np.complex128)
+    for part, channel in ((samples.real, x), (samples.imag, y)):
+        kept = channel[start : start + count * stride]
+        part[:] = kept if stride == 1 else kept.reshape(count, stride).mean(axis=1, dtype=float)
+    # A constant channel must come out as exact zeros, which its rounded mean would not give.
+    samples -= samples[0]
+    samples -= samples.sum() / count
+    scale = mean_power(samples) ** 0.5
+    if scale:
+        samples *= 1 / scale
+    return Trace(samples, scale, start, stop, stride)
+
+
+def mean_power(values: Points) -> float:
+    """The mean of the squared magnitudes."""
+    return float(np.vdot(values, values).real) / values.size
+
+
+def _strongest_cycle(x: Float32, y: Float32) -> float:
+    count = fft.prev_fast_len(x.size, real=True)
+    # Single precision bounds the memory; dividing by the peak keeps it from overflowing.
+    peak = max(np.abs(x).max(), np.abs(y).max()) or np.float32(1)
+    power = np.zeros(count // 2 - 2, np.float32)
+    for channel in (x, y):
+        scaled = channel[:count] / peak
+        scaled -= scaled.mean()
+        spectrum = fft.rfft(scaled, norm="forward", overwrite_x=True)
+        # A Hann window, applied as its three spectral taps.
+        power += np.abs(spectrum[1:-2] - 0.5 * (spectrum[:-3] + spectrum[2:-1]))[: power.size] ** 2
+    fast = DRIFT_CYCLES + int(power[DRIFT_CYCLES:].argmax())
+    strongest = fast if power[fast] > MIN_SHARE_OF_DRIFT**2 * power.max() else int(power.argmax())
+    return count / (strongest + 1)
+
+
+def _liveliest_stretch(x: Float32, y: Float32, *, block: int) -> tuple[int, int]:
+    blocks = x.size // block
+    if blocks <= BLOCKS_PER_STRETCH:
+        return 0, x.size
+    variance = sum(
+        channel[: blocks * block].reshape(blocks, block).var(axis=1, dtype=float)
+        for channel in (x, y)
+    )
+    first = int(np.convolve(variance, np.ones(BLOCKS_PER_STRETCH), "valid").argmax())
+    return first * block, (first + BLOCKS_PER_STRETCH) * block
