@@ -166,11 +166,11 @@ def _polar(rng: Generator) -> Points:
 
 
 def _rosette(rng: Generator) -> Points:
-    """Whirl at p/q of the shaft speed, over the q revolutions that close it. Roses are here."""
+    """Whirl at p/q of the shaft speed, over the q revolutions that close it; or a rose."""
     count = _petal_count(rng)
     slow = int(rng.choice([p for p in (-3, -2, -1, 1, 2, 3) if math.gcd(p, count) == 1]))
-    fast = slow + count
-    return spin(slow) + _log_uniform(rng, 0.2, 1.3) * spin(fast)
+    size = _log_uniform(rng, 0.2, 1.3) if rng.random() < 0.8 else 1
+    return spin(slow) + size * spin(slow + count)
 
 
 FAMILIES: dict[Shape, tuple[Callable[[Generator], Points], ...]] = {

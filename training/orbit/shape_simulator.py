@@ -23,6 +23,8 @@ PLAIN_SHARE = 0.3
 LIMITS: dict[Shape, tuple[float, float]] = {"banana": (45, 172), "petal": (0.03, 6)}
 # A blunter end than this is no tip.
 MAX_TIP_RADIUS_PX = 9
+# A banana with a flat in place of its hollow must be this bent and this slim.
+MAX_CONVEX_DEG, MAX_CONVEX_SLENDERNESS = 162, 0.6
 # Draws are spread evenly over this many parts of each band.
 PARTS_PER_BAND = 2
 
@@ -137,11 +139,12 @@ def _has_form(survey: Survey, shape: Shape) -> bool:
     if shape == "ellipse":
         return not survey.crossings and not survey.hollows
     if shape == "banana":
-        return (
-            len(survey.hollows) == 1
-            and len(survey.tips) >= 2
-            and DIAMETER_PX * survey.tips[1].radius < MAX_TIP_RADIUS_PX * survey.outline.diameter
-        )
+        if len(survey.tips) < 2 or len(survey.hollows) > 1:
+            return False
+        found = survey.measures
+        bowed = found["Arg"].value < MAX_CONVEX_DEG and found["C"].value < MAX_CONVEX_SLENDERNESS
+        tip_px = DIAMETER_PX * survey.tips[1].radius / survey.outline.diameter
+        return tip_px < MAX_TIP_RADIUS_PX and (bowed or bool(survey.hollows))
     if shape == "petal":
         return survey.crossings >= 3 or (not survey.crossings and len(survey.tips) >= 3)
     return survey.crossings == 1 and ("W" in survey.measures) == (shape == "outer_8")
