@@ -4,26 +4,15 @@ import argparse
 import re
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-from app.bearing.options import BearingOptions
 from app.cli.serve import OPTIONS as SERVE_OPTIONS
-from app.orbit.options import OrbitOptions
-from app.readers.channel_fields import BEARING_CHANNELS, ORBIT_CHANNELS
-
-Kind = Literal["bearing", "orbit"]
+from app.readers.channel_fields import Kind, field_help
 
 _SUMMARIES: dict[Kind, str] = {
     "bearing": "diagnose bearings from acceleration files",
     "orbit": "diagnose shafts from files of x/y displacement",
 }
-
-
-def field_help(kind: Kind) -> dict[str, str]:
-    """The request and channel fields that are options of this command, with their descriptions."""
-    options = BearingOptions if kind == "bearing" else OrbitOptions
-    described = {name: info.description or "" for name, info in options.model_fields.items()}
-    return described | (BEARING_CHANNELS if kind == "bearing" else ORBIT_CHANNELS)
 
 
 def option_of(field: str) -> str:
@@ -42,29 +31,35 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
             "several were not; 2 for a wrong option, or a single file that can't be used.",
             allow_abbrev=False,
         )
-        # Before Python 3.14, the -45,45 of --probe-angles-deg is taken for an option.
-        parser._negative_number_matcher = re.compile(r"-\.?\d")
-        parser.add_argument(
-            "paths",
-            nargs="+",
-            type=Path,
-            metavar="FILE",
-            help="a record, a folder of them, or a CSV manifest with a `file` column",
-        )
-        _add_output(parser)
-        fields = parser.add_argument_group("request fields (a manifest's columns override them)")
-        for name, description in field_help(kind).items():
-            text = description.replace("%", "%%")
-            if name == "include_plots":
-                fields.add_argument(option_of(name), action="store_const", const="true", help=text)
-            else:
-                fields.add_argument(option_of(name), metavar=name.split("_")[-1].upper(), help=text)
-        models = parser.add_argument_group("models (also ROTORDX_MODELS and ROTORDX_DEVICE)")
-        models.add_argument(
-            "--models", metavar="DIR", help="model folders besides the shipped ones"
-        )
-        models.add_argument("--device", **SERVE_OPTIONS["device"])
         parser.set_defaults(run=partial(_run, kind))
+        # The options come from pydantic, whose import would triple every other command's start.
+        parser.parse_known_args = partial(_parse, parser, kind)  # type: ignore[method-assign]
+
+
+def _parse(parser: argparse.ArgumentParser, kind: Kind, *given: Any) -> Any:
+    """Add the options of the command that was chosen, then parse as usual."""
+    del parser.parse_known_args
+    # Before Python 3.14, the -45,45 of --probe-angles-deg is taken for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="a record, a folder of them, or a CSV manifest with a `file` column",
+    )
+    _add_output(parser)
+    fields = parser.add_argument_group("request fields (a manifest's columns override them)")
+    for name, description in field_help(kind).items():
+        text = description.replace("%", "%%")
+        if name == "include_plots":
+            fields.add_argument(option_of(name), action="store_const", const="true", help=text)
+        else:
+            fields.add_argument(option_of(name), metavar=name.split("_")[-1].upper(), help=text)
+    models = parser.add_argument_group("models (also ROTORDX_MODELS and ROTORDX_DEVICE)")
+    models.add_argument("--models", metavar="DIR", help="model folders besides the shipped ones")
+    models.add_argument("--device", **SERVE_OPTIONS["device"])
+    return parser.parse_known_args(*given)
 
 
 def _add_output(parser: argparse.ArgumentParser) -> None:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from app.cli.diagnose import Kind
 from app.cli.terminal import plain, table
 from app.errors import InvalidRequest
+from app.readers.channel_fields import Kind
 
 # What is not known to be sound needs a look before what is.
 _ORDER = ("serious", "medium", "slight", "unknown", "failed", "none")

@@ -13,7 +13,7 @@ from typing import Any
 import orjson
 
 from app.cli import report
-from app.cli.diagnose import Kind, field_help, option_of
+from app.cli.diagnose import option_of
 from app.cli.report import Outcome
 from app.cli.terminal import plain
 from app.cli.verdict import describe
@@ -21,6 +21,7 @@ from app.diagnosis import Notice
 from app.errors import InvalidRequest, RotordxError
 from app.fields import Fields, validate
 from app.inference.registry import Registry
+from app.readers.channel_fields import Kind, field_help
 from app.readers.manifest import Entry, find_entries, manifest_of
 from app.service import answer, load_models
 from app.settings import read_settings

@@ -1,5 +1,10 @@
 """The fields that choose among a file's channels. Free of NumPy, for the command line's help."""
 
+from importlib import import_module
+from typing import Literal
+
+Kind = Literal["bearing", "orbit"]
+
 _HOW = "by name, or by number from 1"
 
 BEARING_CHANNELS = {
@@ -11,3 +16,11 @@ ORBIT_CHANNELS = {
     "keyphasor_channel": f"The file's once-a-turn pulse, {_HOW}, or none. Default: the channel "
     "named keyphasor.",
 }
+
+
+def field_help(kind: Kind) -> dict[str, str]:
+    """Every field that may go with a file, the request's and the channels', described."""
+    # Only the family in hand is imported.
+    options = getattr(import_module(f"app.{kind}.options"), f"{kind.capitalize()}Options")
+    described = {name: info.description for name, info in options.model_fields.items()}
+    return described | (BEARING_CHANNELS if kind == "bearing" else ORBIT_CHANNELS)

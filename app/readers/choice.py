@@ -17,7 +17,7 @@ _AUXILIARY_WORDS |= {"speed", "temp", "temperature", "torque", "label", "class",
 
 
 def find_channel(channels: Sequence[Channel], wanted: str, *, field: str) -> Channel:
-    """The channel with this name, else this number, else the only one named with these words.
+    """The channel of this name or number, or the only one with these words in its name.
 
     `#2` is always the second, also where another channel is named `2`.
     """
@@ -41,7 +41,8 @@ def find_channel(channels: Sequence[Channel], wanted: str, *, field: str) -> Cha
         return matches[0]
     cause = "matches several channels" if matches else "is not a channel of this file"
     raise InvalidRequest(
-        f"{field} {printable(wanted)!r} {cause}. Choose by name or number from {listing(channels)}.",
+        f"{field} {printable(wanted)!r} {cause}. Choose by name or number from "
+        f"{listing(channels)}.",
         code="ambiguous_channel" if matches else "unknown_channel",
         field=field,
     )
@@ -74,7 +75,11 @@ def is_keyphasor(channel: Channel) -> bool:
 
 
 def is_auxiliary(channel: Channel) -> bool:
-    return is_keyphasor(channel) or not _AUXILIARY_WORDS.isdisjoint(words(channel.name))
+    """`Shaft speed 1` is, and `High speed shaft` is not."""
+    last = [word for word in words(channel.name) if not word.isdigit()][-1:]
+    unit = find_unit(channel.unit)
+    measures_motion = unit is not None and unit.quantity in ("acceleration", "displacement")
+    return is_keyphasor(channel) or not (measures_motion or _AUXILIARY_WORDS.isdisjoint(last))
 
 
 def candidates(channels: Sequence[Channel], quantity: Quantity) -> list[Channel]:

@@ -39,7 +39,7 @@ _SIGNATURES = (
     (re.compile(rb"\x93NUMPY"), "NumPy"),
     (re.compile(rb"(?:RIFF|RIFX|RF64)....WAVE", re.DOTALL), "WAV"),
     (re.compile(rb"(?:.{512})?" + _HDF5, re.DOTALL), "HDF5"),
-    (re.compile(rb"MATLAB.{118}(?:\x00\x01IM|\x01\x00MI)", re.DOTALL), "MATLAB"),
+    (re.compile(rb"MATLAB \d\.\d MAT-file|.{124}(?:\x00\x01IM|\x01\x00MI)", re.DOTALL), "MATLAB"),
     (re.compile(rb"TDSm"), "TDMS"),
     (re.compile(rb"(?:\xef\xbb\xbf)?\s*? {4}-1 *\r?\n {2,4}\d{2,4}(?:[bB] | *\r?\n)"), "UFF"),
 )
@@ -125,7 +125,7 @@ def _read_any_text(content: bytes) -> Recording:
 
 def _finished(recording: Recording) -> Recording:
     """Within the limits, with a sound channel, and with a name for each."""
-    channels = [channel for channel in recording.channels if channel.samples.size]
+    channels = [channel for channel in recording.channels if channel.samples.size > 1]
     if not channels:
         raise no_waveform("it has no samples, or only time and index columns")
     check_channel_count(len(channels))

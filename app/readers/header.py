@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from app.readers.cells import kind_of
 from app.readers.facts import Facts, pairs_in_line, read_facts
 from app.readers.layout import NO_DELIMITER, Layout, split_line
-from app.readers.titles import axis_named, split_title, words
+from app.readers.titles import axis_named, is_only_an_axis, split_title, words
 from app.readers.units import find_unit, is_spectral
 
 _COMMENT = re.compile(r"^\s*(?:#+|%+|//)(?![,;\t|])[ ]*")
 # Among columns set apart by spaces, a title keeps its unit: "Time (s)  Accel [g]".
 _SPACED_TITLE = re.compile(r"[^\s\[(]+(?: ?[\[(][^\])]*[\])])?|[\[(][^\])]*[\])]")
+_MOMENT = re.compile(r"\d+[-/.]\w+[-/.]\d|\d+:\d\d")
 _UNIT_ROWS = (["unit"], ["units"], ["einheit"], ["y", "unit"], ["y", "units"])
 _NAME_ROWS = (["name"], ["names"], ["channel"], ["channels"], ["channel", "name"])
 # A header further up than this belongs to something else.
@@ -105,10 +106,11 @@ def _are_units(row: list[str], *, named_above: bool) -> bool:
 
 
 def _are_names(row: list[str], layout: Layout) -> bool:
-    if read_facts(pairs_in_line(row)) != Facts() and not axis_named(*split_title(row[0])):
+    """`time,1,2` names columns. `Load,75` and `Date,2024-03-01` are settings."""
+    if read_facts(pairs_in_line(row)) != Facts() or any(map(_MOMENT.match, row)):
         return False
-    numbered = any(kind_of(cell) in ("number", "clock") for cell in row)
-    if numbered and not (axis_named(*split_title(row[0])) or words(row[0]) in _NAME_ROWS):
+    leads = is_only_an_axis(*split_title(row[0])) or words(row[0]) in _NAME_ROWS
+    if not leads and any(kind_of(cell) == "number" for cell in row):
         return False
     # A spreadsheet pads a title with empty cells to the table's width.
     return sum(map(bool, row)) >= min(2, len(row) - layout.closed) or not row[0]

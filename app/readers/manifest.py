@@ -8,22 +8,21 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from app.diagnosis import Notice
 from app.errors import InvalidRequest
 from app.readers import load_bytes, read_path
 from app.readers.cells import decimal_mark, kind_of, to_number
-from app.readers.channel_fields import BEARING_CHANNELS, ORBIT_CHANNELS
+from app.readers.channel_fields import Kind, field_help
 from app.readers.layout import first_lines, split_line
 from app.readers.recording import printable
 from app.readers.select import bearing_fields, orbit_fields
 from app.readers.text import to_text
 
-Kind = Literal["bearing", "orbit"]
-
 MANIFEST_NAME = "manifest.csv"
 _FILE_COLUMNS = ("file", "path", "filename", "file_name")
+_LONGEST_MANIFEST_BYTES = 2**24
 _ORDERS = ("bpfo", "bpfi", "bsf", "ftf")
 _GEOMETRY = ("elements", "element_diameter_mm", "pitch_diameter_mm", "contact_angle_deg")
 _NUMBERS = (*_ORDERS, *_GEOMETRY, "sample_rate_hz", "shaft_rpm", "samples_per_revolution")
@@ -91,15 +90,18 @@ def manifest_of(path: Path) -> Path | None:
         return next((p for p in path.iterdir() if p.name.casefold() == MANIFEST_NAME), None)
     if path.suffix.casefold() not in (".csv", ".tsv", ".txt") or not path.is_file():
         return None
+    if path.name.casefold() == MANIFEST_NAME:
+        return path
     try:
         with path.open("rb") as stream:
             head = stream.read(4096)
+        too_long = path.stat().st_size > _LONGEST_MANIFEST_BYTES
     except OSError:
         return None
     # Only a few bytes are looked at, of files that may be huge, and NULs are UTF-16's.
-    if not re.search(rb"file|path", head.replace(b"\0", b""), re.IGNORECASE):
+    if too_long or not re.search(rb"file|path", head.replace(b"\0", b""), re.IGNORECASE):
         return None
-    return path if _find_header(to_text(load_bytes(path))) else None
+    return path if _lists_files(to_text(load_bytes(path))) else None
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -123,23 +125,26 @@ def _column_name(title: str) -> str:
     return re.sub(r"[\W_]+", "_", title.casefold()).strip("_")
 
 
-def _find_header(text: str) -> tuple[int, str] | None:
-    """The line that has a `file` column over file names, and its delimiter."""
-    lines = first_lines(text, 24)
-    for number, line in enumerate(lines):
+def _find_header(text: str) -> tuple[int, str, int] | None:
+    """The line that has a `file` column, its delimiter, and that column's position."""
+    for number, line in enumerate(first_lines(text, 24)):
         delimiter = max(",;\t|", key=line.count)
         names = [_column_name(cell) for cell in split_line(line, delimiter)]
-        at = next((names.index(name) for name in _FILE_COLUMNS if name in names), None)
-        if at is None:
-            continue
-        # A record's own settings may say "File,run7.csv", but rows of numbers follow those.
-        rows = [split_line(row, delimiter) for row in first_lines(text[-2048:], 2048)[-8:]]
-        last = [row for row in rows if any(row)][-1:]
-        numbers = all(
-            kind_of(cell) != "text" for row in last for cell in row[at : at + 1] + row[-1:]
-        )
-        return None if numbers else (number, delimiter)
+        for name in _FILE_COLUMNS:
+            if name in names:
+                return number, delimiter, names.index(name)
     return None
+
+
+def _lists_files(text: str) -> bool:
+    """A record's own settings may say "File,run7.csv" too, but rows of numbers follow those."""
+    header = _find_header(text)
+    if header is None:
+        return False
+    _, delimiter, at = header
+    rows = [split_line(line, delimiter) for line in first_lines(text[-4096:], 4096)]
+    kinds = [kind_of(row[at]) for row in rows if any(row[at : at + 1])][-8:]
+    return 2 * kinds.count("text") > len(kinds)
 
 
 def _read_manifest(path: Path, kind: Kind) -> list[Entry]:
@@ -147,16 +152,16 @@ def _read_manifest(path: Path, kind: Kind) -> list[Entry]:
     header = _find_header(text)
     if header is None:
         raise _faulty(path, "needs a header line with a `file` column, and a row for each file")
-    start, delimiter = header
+    start, delimiter, at = header
     body = io.StringIO(text.split("\n", start)[-1])
     try:
         titles, *rows = csv.reader(body, delimiter=delimiter, skipinitialspace=True)
     except csv.Error as error:
         raise _faulty(path, f"is not valid CSV ({error})") from None
     names = [_column_name(title) for title in titles]
-    known = _field_columns(kind)
+    known = [*field_help(kind), *((*_ORDERS, *_GEOMETRY) if kind == "bearing" else ())]
     _check_columns(path, names, known)
-    file_column = next(name for name in _FILE_COLUMNS if name in names)
+    file_column = names[at]
     records = []
     for number, row in enumerate(rows, start + 2):
         record = {
@@ -178,16 +183,6 @@ def _read_manifest(path: Path, kind: Kind) -> list[Entry]:
         extra = {k: v for k, v in record.items() if k and k not in known}
         entries.append(Entry(kind, path.parent / name, name, fields, extra))
     return entries
-
-
-def _field_columns(kind: Kind) -> list[str]:
-    if kind == "bearing":
-        from app.bearing.options import BearingOptions
-
-        return [*BearingOptions.model_fields, *BEARING_CHANNELS, *_ORDERS, *_GEOMETRY]
-    from app.orbit.options import OrbitOptions
-
-    return [*OrbitOptions.model_fields, *ORBIT_CHANNELS]
 
 
 def _check_columns(path: Path, names: list[str], known: Collection[str]) -> None:

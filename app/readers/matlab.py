@@ -18,7 +18,7 @@ _COMPRESSED = 15
 
 
 def read_matlab(content: bytes) -> Recording:
-    if content.startswith(b"MATLAB"):
+    if content[126:_HEADER_BYTES] in (b"IM", b"MI"):
         _check_expansion(content)
     try:
         shapes = [

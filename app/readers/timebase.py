@@ -85,26 +85,28 @@ def read_timebase(stamps: Float64, unit_s: float | None, *, name: str, locate: L
 
 
 def _resolution(stamps: Float64) -> float:
-    """The step that the largest stamps were rounded to, in decimal or as float32."""
+    """The step that the largest stamps were rounded to: in binary, and then in decimal."""
     probe = stamps[-_PROBE:] if abs(stamps[-1]) >= abs(stamps[0]) else stamps[:_PROBE]
     largest = float(np.abs(probe).max())
+    binary = float(np.spacing(np.float32(largest) if _was_float32(probe) else largest))
     # Stamps written to so many significant digits are coarsest in their last decade.
-    decade = math.floor(math.log10(largest))
-    top = probe[np.abs(probe) >= 10.0**decade]
-    binary = float(np.spacing(largest))
-    if np.array_equal(probe, probe.astype(np.float32)) or (largest < 1e9 and _near_float32(probe)):
-        binary = float(np.spacing(np.float32(largest))) if np.any(probe % 1) else binary
-    for exponent in range(decade, decade - 13, -1):
-        scaled = top / 10.0**exponent
-        if np.abs(scaled - np.rint(scaled)).max() < 1e-3:
-            return max(10.0**exponent, binary)
+    top = np.unique(probe[np.abs(probe) >= 10.0 ** math.floor(math.log10(largest))])
+    steps = np.diff(top if top.size > 1 else np.unique(stamps[:: stamps.size // _PROBE + 1]))
+    coarsest = math.floor(math.log10(1.01 * steps.min()))
+    noise = 2 * float(np.spacing(largest))
+    for exponent in range(coarsest, math.ceil(math.log10(4 * noise)), -1):
+        digit = 10.0**exponent
+        if np.abs(steps - digit * np.rint(steps / digit)).max() <= max(noise, 1e-6 * digit):
+            return digit + binary
     return binary
 
 
-def _near_float32(probe: Float64) -> bool:
-    """Whether these are float32 stamps printed with just the digits that identify them."""
-    last = probe[-16:]
-    return bool(np.array_equal(last.astype(np.float32).astype(str).astype(np.float64), last))
+def _was_float32(probe: Float64) -> bool:
+    """Whether these are float32 values, exactly or printed with the digits that identify them."""
+    last = probe[-64:]
+    single = last.astype(np.float32)
+    exact = np.array_equal(single, last) or np.array_equal(single.astype(str).astype(float), last)
+    return bool(exact and np.any(last % 1))
 
 
 def _on_exact_grid(steps: Float64, usual: float, resolution: float) -> bool:

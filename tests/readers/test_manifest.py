@@ -1,0 +1,113 @@
+import pytest
+
+from app.bearing.request import BearingRequest
+from app.errors import InvalidRequest
+from app.fields import validate
+from app.readers.manifest import find_entries
+from tests.readers import writers as w
+from tests.readers.writers import A
+
+
+def entries_of(tmp_path, text, kind="bearing", encoding="utf-8"):
+    (tmp_path / "points.csv").write_bytes(text.encode(encoding))
+    return find_entries(tmp_path / "points.csv", kind)
+
+
+def test_a_folder_is_walked_in_natural_order_without_its_clutter(tmp_path):
+    kept = ["bad/2.csv", "bad/10.csv", "good/2004.02.18.16.32.39", "good/A.WAV"]
+    for name in [*kept, ".git/x.csv", "README.txt", "good/~$a.xlsx", "plot.png", "a.tdms_index"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("1\n2\n")
+    (tmp_path / "report.csv").write_text("file,fault\nbad/2.csv,healthy\n")
+    assert [entry.name for entry in find_entries(tmp_path)] == kept
+
+
+def test_an_empty_folder_is_refused(tmp_path):
+    with pytest.raises(InvalidRequest, match="no measurement files"):
+        find_entries(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("file,shaft_rpm,sample_rate_hz,bearing,label\nde/ä.npy,1797.5,12000,6205,ok\n", "utf-8"),
+        (
+            "Route 7;;;;\r\n\r\nFile;Shaft RPM;Sample rate (Hz);Bearing;LABEL\r\n"
+            "de\\ä.npy;1797,5;12.000;6205;ok\r\n;;;;\r\n",
+            "cp1252",
+        ),
+        (
+            "label\tbearing\tshaft_rpm\tsample_rate_hz\tpath\nok\t6205\t1,797.5\t12000.0\tde/ä.npy\n",
+            "utf-16",
+        ),
+    ],
+)
+def test_a_manifest_as_people_save_it(tmp_path, text, encoding):
+    (entry,) = entries_of(tmp_path, text, encoding=encoding)
+    assert (entry.path, entry.extra) == (tmp_path / "de" / "ä.npy", {"label": "ok"})
+    assert entry.fields == {"shaft_rpm": "1797.5", "sample_rate_hz": "12000", "bearing": "6205"}
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "bpfo,bpfi,bsf,ftf\na.npy,900,,x,3.585,5.415,2.357,0.398",
+        "elements,element_diameter_mm,pitch_diameter_mm\na.npy,900,,x,9,7.94,39.04",
+        'bearing\na.npy,900,,x,"3.585,5.415,2.357,0.398"',
+    ],
+)
+def test_a_row_wins_over_the_defaults_and_describes_its_bearing(tmp_path, columns):
+    (tmp_path / "a.npy").write_bytes(w.npy(A))
+    (entry,) = entries_of(tmp_path, "file,shaft_rpm,sample_rate_hz,channel," + columns)
+    defaults = {"shaft_rpm": "1500", "sample_rate_hz": "12000", "bearing": "6203"}
+    request = validate(BearingRequest, entry.load(defaults))
+    assert (request.shaft_rpm, request.sample_rate_hz) == (900, 12_000)
+    assert request.bearing.bpfo == pytest.approx(3.585, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("column", "meant"),
+    [
+        *{"shaft_rmp": "shaft_rpm", "rpm": "shaft_rpm", "Speed": "shaft_rpm"}.items(),
+        *{"fs": "sample_rate_hz", "baering": "bearing", "units": "unit", "uint": "unit"}.items(),
+    ],
+)
+def test_a_misspelt_column_does_not_pass_for_a_note(tmp_path, column, meant):
+    with pytest.raises(InvalidRequest, match=f"Did you mean {meant}?"):
+        entries_of(tmp_path, f"file,{column}\na.npy,1\n")
+
+
+@pytest.mark.parametrize("kind", ["bearing", "orbit"])
+def test_notes_of_ones_own_pass(tmp_path, kind):
+    notes = ["machine", "point", "location", "date", "note", "bearing_id", "label", "load"]
+    (entry,) = entries_of(tmp_path, f"file,{','.join(notes)}\na.npy{',1' * len(notes)}", kind)
+    assert list(entry.extra) == notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,bearing\na.npy,3.585,5.415,2.357,0.398\n",
+        "file,shaft_rpm\n,900\na.npy,900\n",
+        "file,unit,Unit\na.npy,g,g\n",
+    ],
+)
+def test_a_faulty_manifest_is_refused(tmp_path, text):
+    with pytest.raises(InvalidRequest, match="The manifest"):
+        entries_of(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "body", [w.rows(A, A), w.rows(A, A) + "End,here\n", w.rows(A, ["ok"] * 240)]
+)
+def test_a_record_that_names_a_file_is_no_manifest(tmp_path, body):
+    (entry,) = entries_of(tmp_path, "File,run7.csv\na,b\n" + body)
+    assert entry.path == tmp_path / "points.csv"
+
+
+def test_the_public_manifest(data_dir):
+    entries = find_entries(data_dir / "bearings")
+    assert len(entries) == 216
+    for entry in entries[::9]:
+        assert validate(BearingRequest, entry.load({})).sample_rate_hz >= 12_000
+        assert {"label", "bearing_id"} <= entry.extra.keys()
