@@ -45,7 +45,8 @@ class RepeatingLine:
 class EnvelopeEvidence:
     """The demodulation band, the refined speed, and what was found for each element.
 
-    `elements` is empty when no bearing was given.
+    `elements` is empty when no bearing was given. `modulation_depth` and `direct_share` are the
+    ratios that grade a named fault's severity, and are null otherwise.
     """
 
     band_hz: tuple[float, float]
@@ -55,6 +56,8 @@ class EnvelopeEvidence:
     resolution_hz: float
     elements: tuple[ElementEvidence, ...]
     repeating: RepeatingLine | None
+    modulation_depth: float | None = None
+    direct_share: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
