@@ -126,6 +126,30 @@ def _shape(shape: Shape, grade: Grade, title: str) -> Example:
     )
 
 
+def _trace_channels(fault: str, seed: int) -> Channels:
+    from training.orbit.trace_simulator import simulate_trace
+
+    fields = simulate_trace(fault, seed)
+    return {name: fields[name] for name in ("x", "y", "keyphasor")}
+
+
+def _trace(fault: str, title: str) -> Example:
+    return Example(
+        kind="orbit",
+        group="Probe traces, with keyphasor",
+        title=title,
+        fault=fault,
+        options={
+            "sample_rate_hz": 5120,
+            "shaft_rpm": 3000,
+            "unit": "um",
+            "probe_angles_deg": [45, 135],
+            "rotation": "ccw",
+        },
+        channels=partial(_trace_channels, fault),
+    )
+
+
 EXAMPLES: dict[str, Example] = {
     "bearing-outer-race": _bearing("outer_race", "Outer race fault"),
     "bearing-inner-race": _bearing("inner_race", "Inner race fault"),
@@ -138,6 +162,12 @@ EXAMPLES: dict[str, Example] = {
     "orbit-outer-8": _shape("outer_8", "medium", "Outer 8 (misalignment)"),
     "orbit-inner-8": _shape("inner_8", "medium", "Inner 8 (oil whip)"),
     "orbit-petal": _shape("petal", "medium", "Petal (oil whirl)"),
+    "orbit-unbalance": _trace("unbalance", "Unbalance"),
+    "orbit-misalignment": _trace("misalignment", "Misalignment"),
+    "orbit-whirl": _trace("oil_whirl", "Oil whirl"),
+    "orbit-whip": _trace("oil_whip", "Oil whip"),
+    "orbit-rub": _trace("rub_or_looseness", "Rub at half speed"),
+    "orbit-healthy": _trace("healthy", "Healthy rotor"),
 }
 
 # One small example for each endpoint, for the API reference.

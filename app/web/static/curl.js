@@ -24,7 +24,7 @@ function curlCommand({ kind, source, fields, keyRequired }) {
     `-F ${quote(source.path ? `file=@-;filename=${name}` : `file=@${name}`)}`,
     // -F would read a value that starts with @ or < from a file, and cut one at a semicolon.
     ...Object.entries(fields).map(
-      ([field, value]) => `${/^[\w.,/-]+$/.test(value) ? "-F" : "--form-string"} ${quote(`${field}=${value}`)}`,
+      ([field, value]) => `${/^[\w#.,/-]+$/.test(value) ? "-F" : "--form-string"} ${quote(`${field}=${value}`)}`,
     ),
   ];
   return (source.path ? `${curl(source.path)} |\n` : "") + lines.join(" \\\n  ");

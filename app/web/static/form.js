@@ -6,6 +6,7 @@ import { quantity, unitSymbol } from "./wording.js";
 export const form = document.getElementById("request");
 const KINDS = ["bearing", "orbit"];
 let channels = [];
+let statedRpm = null;
 
 export const kind = () => form.elements.kind.value;
 const inputs = (of = kind()) => document.getElementById(of).elements;
@@ -39,17 +40,21 @@ export function fillIn(of, fields) {
   refresh();
 }
 
-/** Offer a new file's channels, and drop any typed rate or unit that would override its own. */
-export function offerChannels(listed) {
+/** Offer a new file's channels, and the speed that it states in place of the last file's. */
+export function offerFile({ channels: listed = [], shaft_rpm: rpm = null }) {
   channels = listed;
   for (const select of form.querySelectorAll(".channel")) {
-    const options = channels.map(({ name }, index) => html("option", { value: index + 1 }, `${index + 1}: ${name}`));
+    // "#2" is the second channel, even where another is named 2.
+    const options = channels.map(({ name, problem }, index) =>
+      html("option", { value: `#${index + 1}` }, `${index + 1}: ${name}${problem ? " (unusable)" : ""}`),
+    );
     select.replaceChildren(html("option", { value: "" }, "Automatic"), ...options);
   }
-  for (const each of KINDS) {
-    if (channels.some((channel) => channel.sample_rate_hz)) inputs(each).sample_rate_hz.value = "";
-    if (channels.some((channel) => channel.unit)) inputs(each).unit.value = "";
+  inputs("orbit").keyphasor_channel.append(html("option", { value: "none" }, "None"));
+  for (const speed of KINDS.map((each) => inputs(each).shaft_rpm)) {
+    if (rpm || speed.value === String(statedRpm)) speed.value = rpm ?? "";
   }
+  statedRpm = rpm;
   refresh();
 }
 
@@ -67,12 +72,13 @@ export function suggestKind() {
 /** What the chosen channels, or else all that say it, agree on. */
 function said(fact) {
   const selects = [inputs().channel, inputs().x_channel, inputs().y_channel];
-  const chosen = selects.map((select) => channels[select?.value - 1]).filter(Boolean);
+  const chosen = selects.map((select) => channels[select?.selectedIndex - 1]).filter(Boolean);
   const saying = chosen.length ? chosen : channels.filter((channel) => channel[fact]);
   const values = new Set(saying.map((channel) => channel[fact]));
   return values.size === 1 ? [...values][0] : null;
 }
 
+/** Ask only for what applies, and for nothing that the file says. */
 export function refresh() {
   for (const each of KINDS) document.getElementById(each).hidden = each !== kind();
   for (const select of form.querySelectorAll(".channel")) {
@@ -81,10 +87,12 @@ export function refresh() {
   const { sample_rate_hz: rate, unit, probe_sensitivity_v_per_mm: sensitivity } = inputs();
   const fileRate = said("sample_rate_hz");
   const fileUnit = offers(kind(), said("unit")) ? said("unit") : null;
-  rate.placeholder = fileRate ? `${quantity(fileRate, "", 6)} (file)` : "";
-  rate.classList.toggle("from-file", Boolean(fileRate) && !rate.value);
-  unit.options[0].textContent = fileUnit ? `${unitSymbol(fileUnit)} (file)` : "Not known";
-  unit.classList.toggle("from-file", Boolean(fileUnit) && !unit.value);
+  for (const [input, known] of [[rate, fileRate], [unit, fileUnit]]) {
+    input.disabled = Boolean(known);
+    if (known) input.value = "";
+  }
+  rate.placeholder = fileRate ? `${quantity(fileRate, "", 6)} (from file)` : "";
+  unit.options[0].textContent = fileUnit ? `${unitSymbol(fileUnit)} (from file)` : "Not known";
   if (sensitivity) sensitivity.closest(".field").hidden = (unit.value || fileUnit) !== "V";
 }
 

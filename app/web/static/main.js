@@ -44,16 +44,18 @@ function refuse(error) {
 function forget(name) {
   source = null;
   report.replaceChildren();
-  request.offerChannels([]);
+  request.offerFile({});
   byId("diagnose").disabled = true;
   byId("file-name").textContent = name;
   byId("file-facts").textContent = "";
 }
 
 async function inspect(file, path, signal) {
-  const { channels } = await upload("inspect", file, {}, signal);
+  const contents = await upload("inspect", file, {}, signal);
+  const { channels } = contents;
+  if (channels.every(({ problem }) => problem)) throw new Problem(channels[0].problem);
   source = { file, path };
-  request.offerChannels(channels);
+  request.offerFile(contents);
   const longest = Math.max(...channels.map(({ samples }) => samples)).toLocaleString("en");
   const count = channels.length === 1 ? "1 channel" : `${channels.length} channels`;
   byId("file-facts").textContent = `${count}, ${longest} samples`;
@@ -82,7 +84,7 @@ function openFiles(files) {
     }
     await inspect(files[0], null, signal);
     request.suggestKind();
-    byId("status").textContent = "Fill in what the file doesn't say, then press Diagnose.";
+    byId("status").textContent = "Check the fields, fill in what the file doesn't say, and press Diagnose.";
   });
 }
 
@@ -146,5 +148,5 @@ addEventListener("drop", (event) => {
   if (event.dataTransfer.files.length) openFiles([...event.dataTransfer.files]);
 });
 
-request.offerChannels([]);
+request.offerFile({});
 start().catch(refuse);
