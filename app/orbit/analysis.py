@@ -46,12 +46,13 @@ def analyse(request: OrbitRequest) -> Analysis:
         motion = screen_samples(shaft.trace.samples) or motion
         return Analysis(request, probes, shaft, motion, None, tuple(notices))
 
-    cleaned = clean(motion)
+    cleaned = clean(motion, speed_known=speed_known)
     # Before runout comes off: what that leaves may rightly be nothing at all.
     if problem := screen_motion(cleaned.motion, speed_known=speed_known):
         return Analysis(request, probes, shaft, problem, None, tuple(notices))
     if request.slow_roll and speed_known:
-        cleaned = clean(without_runout(motion, request.slow_roll, scale=shaft.trace.scale))
+        compensated = without_runout(motion, request.slow_roll, scale=shaft.trace.scale)
+        cleaned = clean(compensated, speed_known=True)
     trip = closed_trip(cleaned.motion, speed_known=speed_known)
 
     if cleaned.scratched:

@@ -12,7 +12,7 @@ from app.orbit.folding import draw, harmonics_in, power_of
 from app.orbit.motion import MAX_TURNS_PER_TRIP, MIN_TRIP_SHARE, Motion, locked_turns, white_noise
 from app.orbit.probes import join_probes, split_probes
 from app.orbit.request import SlowRoll
-from app.orbit.scratches import greatest_speed, has_comb, scratch_in
+from app.orbit.scratches import greatest_speed, has_comb, is_rough, roughness, scratch_in
 from app.orbit.tones import Tone
 
 # A line counts from this share of 1X, forward plus reverse, less the error of measuring it.
@@ -25,6 +25,8 @@ USUAL_HARMONICS = 10
 USUAL_OVER_NOISE, HIGH_OVER_NOISE = 4.0, 9.5
 # Next to a harmonic that is there, a weak one is likelier to be real.
 NEIGHBOUR_OVER_NOISE = 2.2
+# A scratch narrower than a sample rings in the harmonics above this share of those recorded.
+REPAIRED_SHARE = 0.6
 # Runout is lined up by its harmonics from this order, which the shaft's own motion seldom has.
 MIN_RUNOUT_ORDER, MIN_RUNOUT_HARMONICS, MIN_RUNOUT_COHERENCE = 4, 8, 0.75
 RUNOUT_SHIFTS = 4096
@@ -70,27 +72,35 @@ def without_runout(motion: Motion, slow_roll: SlowRoll, *, scale: float) -> Moti
     return replace(motion, harmonics=harmonics, points=None)
 
 
-def clean(motion: Motion) -> Cleaned:
+def clean(motion: Motion, *, speed_known: bool) -> Cleaned:
     """Remove scratches, then every harmonic that noise could have made. None is ever shrunk."""
     harmonics, noise, scratched = motion.harmonics, motion.noise, ""
-    step = motion.turns_per_trip
+    # The track comes round once a revolution; without the speed, at least once a trip.
+    step = motion.turns_per_trip if speed_known else 1
     vectors = split_probes(harmonics[:, step - 1 :: step])
     error = math.sqrt(2 * noise.item(min(USUAL_HARMONICS, noise.size - 1)))
-    if has_comb(vectors, noise=error):
+    if motion.evenly_timed and has_comb(vectors, noise=error):
         speeds = [greatest_speed(vector) for vector in vectors]
         for name, vector, speed in zip("xy", vectors, speeds[::-1], strict=True):
             scratch = scratch_in(vector, noise=error, orbit_speed=speed)
             if scratch is not None:
                 vector -= scratch
                 scratched += name
-    if scratched:
-        harmonics = harmonics.copy()
-        harmonics[:, step - 1 :: step] = join_probes(vectors)
-        # What the repair missed is spread over the harmonics like noise.
-        noise = np.maximum(noise, 2 * white_noise(harmonics[:, : 3 * USUAL_HARMONICS * step]))
+        whole = join_probes(vectors)
+        if scratched:
+            harmonics = harmonics.copy()
+            harmonics[:, step - 1 :: step] = whole
+            trusted = min(REPAIRED_SHARE * whole.shape[1], 2 * USUAL_HARMONICS)
+            harmonics[:, max(int(trusted), USUAL_HARMONICS - 1) * step :] = 0
+        # What a repair missed is spread over the harmonics as a rough track's runout is.
+        if scratched or (motion.points is None and is_rough(whole)):
+            noise = noise.copy()
+            noise[step - 1 :: step] += roughness(whole, noise=error**2 / 2)
+    # Few samples a revolution alias the track's marks into the harmonics, as one more noise.
+    noise = np.maximum(noise, white_noise(harmonics) if motion.evenly_timed else 0)
     kept = harmonics * _above_noise(power_of(harmonics), noise + MIN_HARMONIC**2 / HIGH_OVER_NOISE)
     points = None if scratched else motion.points
-    return Cleaned(replace(motion, harmonics=kept, noise=noise, points=points), scratched)
+    return Cleaned(replace(motion, harmonics=kept, points=points), scratched)
 
 
 def closed_trip(motion: Motion, *, speed_known: bool) -> Trip | None:

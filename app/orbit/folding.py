@@ -25,9 +25,13 @@ MIN_FADE_TRIPS = 0.25
 
 @dataclass(frozen=True)
 class Fold:
-    """Where each sample falls in the trip, and a weight that makes every angle count equally."""
+    """Where each sample falls in the trip, and a weight that makes every angle count equally.
+
+    `offsets` are the turns by which each sample lies past its slot.
+    """
 
     slots: NDArray[np.intp]
+    offsets: Reals
     weights: Reals
     top: int
 
@@ -56,12 +60,13 @@ def fold_by(turns: Reals, *, turns_per_trip: int) -> Fold:
     fade = min(max(last - first - whole, steps.item(0) / 2), whole)
     weights = np.minimum(np.minimum(trips - first, last - trips), fade) * steps
     top = min(
-        max(int((1 / steps.max() - 1) / 2), 1),
+        max(int((1 / steps.max() - 1) / 2), 2 * turns_per_trip),
         MAX_HARMONICS_PER_TURN * turns_per_trip,
         MAX_HARMONICS,
     )
-    slots = np.rint(trips * SLOTS).astype(np.intp) & (SLOTS - 1)
-    return Fold(slots, weights / weights.sum(), top)
+    nearest = np.rint(trips * SLOTS)
+    offsets = turns - nearest * (turns_per_trip / SLOTS)
+    return Fold(nearest.astype(np.intp) & (SLOTS - 1), offsets, weights / weights.sum(), top)
 
 
 def harmonics_in(bins: Points, *, top: int) -> Points:

@@ -12,7 +12,7 @@ TRIGGER_LEVELS = (0.5, 0.25, 0.1)
 # After a pulse the signal must fall to this share of the trigger level before the next counts.
 REARM_SHARE = 0.5
 # The trigger level must clear the baseline's median scatter by this much, or noise would fire it.
-MIN_LEVEL_OVER_SCATTER = 4
+MIN_LEVEL_OVER_SCATTER = 2.5
 # Past this share of samples beyond the trigger, the wave is square or a sine: it has no baseline.
 WIDE_PULSE_SHARE = 0.25
 # An edge this soon after another, in revolutions, is the same pulse ringing.

@@ -16,15 +16,18 @@ from app.orbit.tracking import corrected_turns, phasor
 # Half-speed motion this faint draws an inner 8 with F = 0.02, well below the paper's range.
 MIN_TRIP_SHARE = 0.07
 MAX_TURNS_PER_TRIP = 9
-# A line is locked within this many orders of a ratio, or within four times its error up to a cap
-# that keeps 0.49X apart from 1/2X.
-LOCK_ORDERS, MAX_LOCK_ORDERS = 0.0015, 0.006
+# A line is locked within four times its error of a ratio, up to a cap that keeps 0.49X from 1/2X.
+MAX_LOCK_ORDERS = 0.006
 # With fewer trips than this there is nothing to compare one with: no drift or tone can be seen.
 MIN_COMPARED_TRIPS = 1.8
 MIN_TONE_TRIPS = 3.4
 # Slower than this is the gap voltage wandering: stall and surge in compressors are faster.
 MIN_ORDER = 0.05
 MAX_ROUNDS, MAX_ANGLE_STEPS = 4, 5
+# The angle's polynomial must swing more slowly than the trip, or it would reshape the orbit.
+DEGREES_PER_TRIP = 0.7
+# A tone from this share of the reference is removed before the angle is corrected.
+WARY_SHARE = 0.1
 # Fitting stops once a round moves the tones and the drift by under this share of the reference.
 SETTLED_SHARE = 0.01
 # Harmonics under this share of the strongest are left out of the velocity, where noise would grow.
@@ -49,6 +52,7 @@ class Motion:
     residual: Points | None = None
     unsteady: float = 0.0
     points: Points | None = None
+    evenly_timed: bool = True
 
     @property
     def span(self) -> float:
@@ -78,7 +82,7 @@ class Motion:
 
 def locked_turns(tone: Tone, *, multiple_of: int = 1) -> int | None:
     """The fewest turns after which `tone` repeats. None if it is locked to no simple ratio."""
-    tolerance = min(max(LOCK_ORDERS, 4 * tone.order_error), MAX_LOCK_ORDERS)
+    tolerance = min(4 * tone.order_error, MAX_LOCK_ORDERS)
     for turns in range(multiple_of, MAX_TURNS_PER_TRIP + 1, multiple_of):
         if abs(math.remainder(tone.order, 1 / turns)) < tolerance:
             return turns
@@ -94,29 +98,28 @@ def white_noise(harmonics: Points) -> float:
 
 def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -> Motion:
     """Fit the harmonics of `turns`, the tones between them, the drift and `turns` itself."""
-    if _span(turns) < MIN_COMPARED_TRIPS:
-        fold = fold_by(turns, turns_per_trip=1)
-        harmonics = _polished(fold, samples, fold.harmonics(samples))
-        noise = np.full(fold.top, white_noise(harmonics))
-        return Motion(harmonics=harmonics, noise=noise, turns=turns)
-
     turns_per_trip = 1
     other = trend_of(samples) if _span(turns) > MIN_TONE_TRIPS else np.zeros_like(samples)
-    for rounds_left in reversed(range(MAX_ROUNDS)):
-        turns, fold, harmonics, repeating = _settle(samples - other, turns, turns_per_trip)
+    for round_number in range(MAX_ROUNDS):
+        turns, fold, harmonics, repeating, settled = _settle(
+            samples - other, turns, turns_per_trip, wary=not round_number
+        )
         rest, before, span = samples - repeating, other, _span(turns)
         reference = math.sqrt(power_of(harmonics[:, :turns_per_trip]).max())
         spectrum = order_spectrum(rest, turns)
         peaks = []
         if span > MIN_TONE_TRIPS * turns_per_trip:
             peaks = find_peaks(spectrum, turns_per_trip=turns_per_trip, reference=reference)
+        if not settled:
+            # Weaker peaks may only be the sidebands of an angle that is still rough.
+            peaks = [peak for peak in peaks if peak.power > (WARY_SHARE * reference) ** 2]
         tones, other = fit_tones(rest, turns, peaks, span=spectrum.turns)
         hum = _hum(tones, (sample_rate_hz or 0) * span / samples.size)
         tones = [tone for tone in tones if tone not in hum and tone.order >= MIN_ORDER]
         longer = _trip_with(tones, turns_per_trip, reference=reference, span=span)
-        if longer > turns_per_trip and rounds_left:
+        if longer > turns_per_trip and round_number < MAX_ROUNDS - 1:
             turns_per_trip, other = longer, trend_of(rest)
-        elif mean_power(other - before) < (SETTLED_SHARE * reference) ** 2:
+        elif settled and mean_power(other - before) < (SETTLED_SHARE * reference) ** 2:
             break
 
     residual = rest - other
@@ -127,7 +130,7 @@ def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -
     return Motion(
         harmonics=harmonics,
         turns_per_trip=turns_per_trip,
-        noise=np.maximum(floor, white_noise(harmonics)),
+        noise=floor,
         turns=turns,
         tones=tuple(tones),
         hum=hum,
@@ -140,34 +143,31 @@ def _span(turns: Reals) -> float:
     return (turns.item(-1) - turns.item(0)) * turns.size / (turns.size - 1)
 
 
-def _polished(fold: Fold, samples: Points, harmonics: Points) -> Points:
-    """Fold what the harmonics miss back into them: few samples make a rough Fourier sum."""
-    samples = samples - samples @ fold.weights
-    for _ in range(3):
-        harmonics = harmonics + fold.harmonics(samples - fold.unfold(harmonics))
-    return harmonics
-
-
 def _settle(
-    samples: Points, turns: Reals, turns_per_trip: int
-) -> tuple[Reals, Fold, Points, Points]:
-    """Fold, and correct the angle against the folded orbit, until the angle holds."""
-    degree = int(_span(turns) / turns_per_trip * 0.75)
-    for steps_left in reversed(range(MAX_ANGLE_STEPS)):
+    samples: Points, turns: Reals, turns_per_trip: int, *, wary: bool
+) -> tuple[Reals, Fold, Points, Points, bool]:
+    """Fold, and correct the angle against the folded orbit, until the angle holds.
+
+    When `wary`, stop unsettled if much is left over: tones not yet removed would pull the angle.
+    """
+    degree = int(_span(turns) / turns_per_trip * DEGREES_PER_TRIP)
+    for step in range(MAX_ANGLE_STEPS):
         fold = fold_by(turns, turns_per_trip=turns_per_trip)
         harmonics = fold.harmonics(samples)
         repeating = fold.unfold(harmonics)
-        if not steps_left:
-            break
-        power = power_of(harmonics)
+        power, noise = power_of(harmonics), white_noise(harmonics)
+        bearable = 0.7 * noise * samples.size + WARY_SHARE**2 * power.max()
+        if wary and not step and mean_power(samples - repeating) > bearable:
+            return turns, fold, harmonics, repeating, False
         rate = np.arange(1, fold.top + 1) * (1j * math.tau / turns_per_trip)
-        rate *= power > max(MIN_VELOCITY_SHARE**2 * power.max(), 10 * middle_value(power[1:]))
+        rate *= power > max(MIN_VELOCITY_SHARE**2 * power.max(), 10 * noise)
         velocity = fold.unfold(harmonics * (rate, -rate))
+        repeating += fold.offsets * velocity
         corrected = corrected_turns(turns, samples - repeating, velocity, degree=degree)
-        if corrected is None:
+        if corrected is None or step == MAX_ANGLE_STEPS - 1:
             break
         turns = corrected
-    return turns, fold, harmonics, repeating
+    return turns, fold, harmonics, repeating, True
 
 
 def _hum(tones: list[Tone], turns_per_second: float) -> tuple[Tone, ...]:

@@ -13,12 +13,12 @@ from app.orbit.curve import Points, Reals
 HANN_BINS = 1.5
 MAIN_LOBE_BINS = 2
 # The floor comes from this many bins on each side, at a quantile that other lines seldom reach.
-FLOOR_BINS = 12
+FLOOR_BINS, MIN_FLOOR_BINS = 12, 4
 FLOOR_QUANTILE = 0.4
 # Noise has four degrees of freedom in a bin; this is its mean over its 0.4 quantile.
 MEAN_OVER_QUANTILE = 1.45
 # Noise passes this multiple of the estimated floor in under one bin in ten thousand.
-MIN_POWER_OVER_FLOOR = 13
+MIN_POWER_OVER_FLOOR = 16
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,11 @@ class HannSpectrum:
         power = self.power
         low, high = max(summit - half_width, 1), summit + half_width + 1
         below = power[max(low - FLOOR_BINS, 1) : low].tolist()
-        beside = sorted(below + power[high : high + FLOOR_BINS].tolist())
-        floor = MEAN_OVER_QUANTILE * beside[int(FLOOR_QUANTILE * len(beside))] if beside else 0
-        if power[summit] <= MIN_POWER_OVER_FLOOR * floor:
+        floor = _floor(power[high : high + FLOOR_BINS].tolist())
+        # Noise may fall as steeply as a random walk's, or the peak may be at the end of its band.
+        steepest = floor * (1 + (half_width + FLOOR_BINS / 2) / summit) ** 2
+        highest = max(steepest, _floor(below) if len(below) >= MIN_FLOOR_BINS else 0)
+        if power[summit] <= MIN_POWER_OVER_FLOOR * highest:
             return None
         band = power[low:high].tolist()
         return Peak(self.locate(summit), max(sum(band) - floor * len(band), 0) / HANN_BINS)
@@ -81,6 +83,10 @@ def trend_of(samples: Points) -> Points:
 def middle_value(values: Reals) -> float:
     """The median, several times quicker than `np.median` on short arrays."""
     return float(np.partition(values, values.size // 2)[values.size // 2])
+
+
+def _floor(powers: list[float]) -> float:
+    return MEAN_OVER_QUANTILE * sorted(powers)[int(FLOOR_QUANTILE * len(powers))] if powers else 0
 
 
 @lru_cache(maxsize=4)

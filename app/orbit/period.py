@@ -1,5 +1,6 @@
 """A trace's motion when nothing says how fast the shaft turns: the orbit's own period."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,22 +9,32 @@ from scipy import fft
 
 from app.orbit.curve import Points, Reals
 from app.orbit.folding import power_of
-from app.orbit.motion import MIN_TONE_TRIPS, Motion, fit_motion
+from app.orbit.motion import MIN_COMPARED_TRIPS, MIN_TONE_TRIPS, Motion, fit_motion
 from app.orbit.peaks import HANN_BINS, HannSpectrum, hann_spectrum, middle_value, trend_of
+from app.orbit.repeats import fit_trip, nearly_closed, repeat_lag
 from app.orbit.tracking import MIN_TRACKED_CYCLES, turns_from_line
-from app.orbit.trip import bridged, closed_loop, repeat_lag
+from app.orbit.trip import Loop, closed_loop
 
 # From this many cycles a line stands alone in the spectrum, and its phase can be followed.
 MIN_LINE_CYCLES = 5.5
 # Eight petals need a ninth harmonic; a strongest line above this is no single trip's.
 MAX_CYCLES_PER_TRIP = 10
-MIN_SAMPLES_PER_CYCLE = 4
+# Fewer could not hold 2X.
+MIN_SAMPLES_PER_CYCLE = 5.5
 # White noise's highest bin stays under this multiple of its median in the longest record.
 MIN_PEAK_OVER_MEDIAN = 25
 # A match over less of a trip than this may be noise, in a record that simply closes.
 MIN_OVERLAP_SHARE = 0.12
 # Beside slower motion that doesn't repeat, a line is the orbit only if it is this much of the rest.
 MAX_LEFTOVER_SHARE = 0.2
+# Motion under this share of the orbit's RMS does not change its shape.
+SLIGHT_SHARE = 0.05
+# With under this share of the trace's power, a few cycles may be a ripple on part of a slower trip.
+MIN_ORBIT_POWER = 0.7
+# A closed record is refitted only where smooth harmonics follow it this closely, in RMS radii.
+MAX_SEAM_MISFIT = 0.002
+# A line that repeats with the trip slips on it by less than this over the record.
+MAX_SLIP_CYCLES = 0.06
 
 
 @dataclass(frozen=True)
@@ -56,7 +67,7 @@ def infer_motion(samples: Points, *, sample_rate_hz: float | None) -> Motion | N
     loop = closed_loop(samples)
     if loop and loop.cycles > MAX_CYCLES_PER_TRIP * loop.trips:
         loop = None
-    if loop and loop.plain and samples.size >= MIN_SAMPLES_PER_CYCLE * loop.cycles:
+    if loop and loop.plain and samples.size > MIN_SAMPLES_PER_CYCLE * loop.cycles:
         return loop.motion
 
     spectrum = hann_spectrum(samples[: fft.prev_fast_len(samples.size)])
@@ -64,26 +75,30 @@ def infer_motion(samples: Points, *, sample_rate_hz: float | None) -> Motion | N
     if spectrum.power.max() <= MIN_PEAK_OVER_MEDIAN * floor:
         return loop.motion if loop and loop.trips == 1 else NOISE
     strongest = int(spectrum.power.argmax())
-    followed = None
+    followed = repeated = None
     if strongest >= MIN_LINE_CYCLES:
-        followed = _follow(samples, spectrum, strongest, sample_rate_hz)
-        if isinstance(followed, NoOrbit) or _explains_all(followed):
-            return followed
+        found = _follow(samples, spectrum, strongest, sample_rate_hz)
+        if isinstance(found, NoOrbit):
+            return loop.motion if loop and loop.trips == 1 else found
+        if _explains_all(found):
+            return found
+        followed = found
 
-    lag = repeat_lag(samples, noise_power=floor * spectrum.power.size / (0.84 * HANN_BINS))
+    noise_power = floor * spectrum.power.size / (0.84 * HANN_BINS)
+    lag = repeat_lag(samples, noise_power=noise_power)
     if lag and strongest * lag > MAX_CYCLES_PER_TRIP * samples.size:
         lag = None
-    if lag and (not loop or samples.size > (1 + MIN_OVERLAP_SHARE) * lag):
+    if lag and samples.size > MIN_COMPARED_TRIPS * lag:
         repeated = fit_motion(samples, np.arange(samples.size) / lag, sample_rate_hz=sample_rate_hz)
-        return repeated if not followed or _fits_better(repeated, followed) else followed
-    if loop and (not followed or _is_sparse(loop.motion)):
-        return loop.motion
-    if followed:
-        return followed
-    if bridge := bridged(samples):
-        longer, period = bridge
-        return fit_motion(longer, np.arange(longer.size) / period, sample_rate_hz=None)
-    return _beside_drift(samples, spectrum, sample_rate_hz)
+    elif lag and (not loop or samples.size > (1 + MIN_OVERLAP_SHARE) * lag):
+        repeated = fit_trip(samples, period=lag, noise_power=noise_power)
+    elif loop:
+        repeated = _at_true_period(samples, loop, noise_power)
+    elif strongest <= MAX_CYCLES_PER_TRIP:
+        repeated = nearly_closed(samples, noise_power=noise_power)
+    if repeated and (not followed or _fits_better(repeated, followed, noise_power)):
+        return repeated
+    return followed or _beside_drift(samples, spectrum, sample_rate_hz)
 
 
 def line_turns(samples: Points, spectrum: HannSpectrum, summit: int) -> Reals:
@@ -101,6 +116,14 @@ def _follow(
     return fit_motion(samples, line_turns(samples, spectrum, summit), sample_rate_hz=sample_rate_hz)
 
 
+def _at_true_period(samples: Points, loop: Loop, noise_power: float) -> Motion:
+    """`loop`'s motion, unless its trip plainly takes a part of a sample more or less."""
+    fitted = None if loop.snug else nearly_closed(samples, noise_power=noise_power)
+    if fitted is None or fitted.unsteady > MAX_SEAM_MISFIT:
+        return loop.motion
+    return fitted if abs(samples.size / fitted.span - loop.motion.turns.size) > 0.1 else loop.motion
+
+
 def _leftover(motion: Motion) -> float:
     """The RMS of all that doesn't repeat, white noise aside, over the RMS of what does."""
     loose = sum(abs(circle) ** 2 for tone in motion.tones for circle in tone.circles)
@@ -109,24 +132,19 @@ def _leftover(motion: Motion) -> float:
 
 def _explains_all(motion: Motion) -> bool:
     """Whether no trip of several cycles, seen only a few times, could explain the record better."""
-    return motion.span > MIN_TONE_TRIPS * MAX_CYCLES_PER_TRIP or _leftover(motion) < 0.05
+    if motion.span > MIN_TONE_TRIPS * MAX_CYCLES_PER_TRIP:
+        return True
+    return _leftover(motion) < SLIGHT_SHARE and power_of(motion.harmonics).sum() > MIN_ORBIT_POWER
 
 
-def _fits_better(repeated: Motion, followed: Motion) -> bool:
+def _fits_better(repeated: Motion, followed: Motion, noise_power: float) -> bool:
     """Whether the record truly repeats, rather than a whirl coming nearly round by chance."""
-    if followed.unsteady > 0.05 or _leftover(repeated) > _leftover(followed):
-        return _leftover(repeated) < _leftover(followed)
-    return all(_whole(tone.order * followed.span / repeated.span) for tone in followed.tones[:1])
-
-
-def _whole(cycles: float) -> bool:
-    return abs(cycles - round(cycles)) < 0.01
-
-
-def _is_sparse(motion: Motion) -> bool:
-    """Whether a few harmonics hold the motion: a line that doesn't close leaks into many."""
-    power = np.sort(power_of(motion.harmonics) - 3 * motion.noise).clip(0)
-    return bool(power[:-6].sum() < 1e-4 * power.sum())
+    if _leftover(repeated) > _leftover(followed) + SLIGHT_SHARE:
+        return False
+    if followed.unsteady**2 > SLIGHT_SHARE**2 + noise_power / 2 or not followed.tones:
+        return True
+    cycles = max(followed.tones, key=lambda tone: tone.size).order * followed.span
+    return cycles < MIN_TONE_TRIPS or abs(math.remainder(cycles, repeated.span)) < MAX_SLIP_CYCLES
 
 
 def _beside_drift(
@@ -137,8 +155,10 @@ def _beside_drift(
         enough = MIN_TONE_TRIPS if summit == spectrum.power.argmax() else MIN_TRACKED_CYCLES
         if summit >= enough and spectrum.peak(summit):
             motion = _follow(samples, spectrum, summit, sample_rate_hz)
-            if isinstance(motion, Motion) and (
-                motion.unsteady**2 < MAX_LEFTOVER_SHARE**2 * power_of(motion.harmonics).sum()
-            ):
+            if isinstance(motion, NoOrbit):
+                continue
+            power = power_of(motion.harmonics).sum()
+            steady = motion.unsteady**2 < MAX_LEFTOVER_SHARE**2 * power
+            if steady and (summit >= MIN_TRACKED_CYCLES or power > MIN_ORBIT_POWER):
                 return motion
     return NO_FULL_TRIP

@@ -66,8 +66,7 @@ class Spectrum:
     """Without `rotation`, forward is the way that 1X turns."""
     phase_reference: Literal["keyphasor", "first_sample"]
     one_x: Line
-    two_x: Line | None
-    """Null where a revolution has too few samples to hold 2X."""
+    two_x: Line
     subsynchronous: Line | None
     """The strongest line below 1X."""
     lines: tuple[Line, ...]

@@ -69,8 +69,8 @@ def _is_locked(line: Line) -> bool:
 
 
 def _describe(line: Line) -> str:
-    way = ("straight-line", "forward", "reverse")[_sense(line)]
-    return f"A {way} line at {line.order:.3g}X is {line.ratio_to_1x:.2f} of 1X"
+    way = ("linear", "forward", "reverse")[_sense(line)]
+    return f"A {way} component at {line.order:.3g}X is {line.ratio_to_1x:.2f} of 1X"
 
 
 def _by_line(fault: OrbitFault, line: Line, meaning: str, *notices: Notice) -> Verdict:
@@ -175,7 +175,7 @@ def _other_subsynchronous(
 
 def _synchronous(spectrum: Spectrum, reading: ShapeReading) -> Verdict:
     two_x = spectrum.two_x
-    if two_x and two_x.ratio_to_1x >= MIN_LINE_SHARE:
+    if two_x.ratio_to_1x >= MIN_LINE_SHARE:
         crack = "; a forward 2X can also mean a shaft crack." if _sense(two_x) > 0 else "."
         verdict = _by_line("misalignment", two_x, f", as under misalignment{crack}")
         if reading.fault != "misalignment":

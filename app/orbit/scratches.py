@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from app.orbit.curve import Points, Reals
+from app.orbit.folding import draw, power_of
 from app.orbit.peaks import middle_value
 
-MIN_HARMONICS = 7
+# With fewer, the orbit's own harmonics can't be told from a comb.
+MIN_HARMONICS = 9
 # A scratch a few degrees wide adds about evenly to the harmonics up to here.
 COMB_HARMONICS = 24
 # The level that harmonics are cut to: a quantile above the nulls between two scratches' combs.
@@ -30,6 +32,11 @@ FLANK_SHARE = 0.025
 MAX_COVERED_SHARE = 0.5
 # A corner of the orbit itself is never steeper than the motion around it, nor this brief.
 MIN_STEEPNESS, MAX_RISE_SHARE = 1.2, 0.012
+# The kurtosis of a random path in the plane is 2; harmonics that gather at two tips give over 4.
+MAX_ROUGH_KURTOSIS = 3.0
+# Roughness is level outside these orders: its trend can't be trusted far from where it is measured.
+ROUGH_ORDERS = (3, 16)
+RINGING_SHARE = 0.5
 SEARCHES, REWEIGHTINGS = 3, 4
 
 
@@ -39,8 +46,6 @@ def scratch_in(vector: Points, *, noise: float, orbit_speed: float) -> Points | 
     `vector[k]` is the amplitude of harmonic k + 1, and `noise` the RMS of each one's error.
     `orbit_speed` is the other probe's greatest speed, in lengths a radian.
     """
-    if vector.size < MIN_HARMONICS:
-        return None
     count = 2 * vector.size + 2
     covered = np.zeros(count, bool)
     scratch = np.zeros_like(vector)
@@ -72,6 +77,8 @@ def scratch_in(vector: Points, *, noise: float, orbit_speed: float) -> Points | 
 
 def has_comb(vectors: Points, *, noise: float) -> bool:
     """A quick test of both probes, which most traces fail."""
+    if vectors.shape[1] < MIN_HARMONICS:
+        return False
     sizes = np.abs(vectors[:, :COMB_HARMONICS])
     over = np.count_nonzero(sizes > max(MIN_COMB, MIN_COMB_OVER_NOISE * noise), axis=1)
     return bool(over.max() >= (1 - COMB_QUANTILE) * sizes.shape[1])
@@ -81,6 +88,26 @@ def greatest_speed(vector: Points) -> float:
     """A probe's greatest speed, in lengths a radian, from the harmonics above its comb."""
     strong = np.abs(vector) > 4 * _comb_level(vector)
     return float(np.abs(_waveform(vector * strong * 1j * np.arange(1, vector.size + 1))).max())
+
+
+def is_rough(harmonics: Points) -> bool:
+    """Whether the high harmonics are spread all round the track. An orbit's gather at its tips."""
+    band = harmonics[:, :COMB_HARMONICS] * np.arange(1, harmonics[:, :COMB_HARMONICS].shape[1] + 1)
+    band[:, : _first_high(harmonics)] = 0
+    power = np.abs(draw(band, count=4 * COMB_HARMONICS)) ** 2
+    return bool(power @ power * power.size < MAX_ROUGH_KURTOSIS * power.sum() ** 2)
+
+
+def roughness(harmonics: Points, *, noise: float) -> Reals:
+    """The power that the track adds to each harmonic, taken to fall as the order squared."""
+    orders = np.arange(1, harmonics.shape[1] + 1)
+    high = slice(_first_high(harmonics), COMB_HARMONICS)
+    level = max(middle_value((power_of(harmonics[:, high]) - noise) * orders[high] ** 2), 0)
+    return level / np.clip(orders, *ROUGH_ORDERS) ** 2
+
+
+def _first_high(harmonics: Points) -> int:
+    return min(harmonics.shape[1], COMB_HARMONICS) // 3
 
 
 def _comb_level(vector: Points) -> float:
@@ -113,8 +140,10 @@ def _sparsest(vector: Points, covered: NDArray[np.bool_], *, noise: float) -> tu
     floor = _comb_level(vector)
     # Harmonics past an orbit's own must vanish whatever their size now.
     doubt = np.where(orders > COMB_HARMONICS // 2, 0, np.abs(vector))
+    # A scratch between two of the angles rings at the top harmonics, which no depth there can fit.
+    ringing = (RINGING_SHARE * floor / (vector.size + 1 - orders)) ** 2
     for _ in range(REWEIGHTINGS):
-        weighted = spread.conj() / (doubt * doubt + max(floor, 2 * noise) ** 2)
+        weighted = spread.conj() / (doubt * doubt + ringing + max(floor, 2 * noise) ** 2)
         gram = (weighted @ spread.T).real
         gram.flat[:: at.size + 1] *= 1 + 1e-7
         heights = np.linalg.solve(gram, (weighted @ vector).real)

@@ -83,12 +83,11 @@ def full_spectrum(
         )
 
     lines = {column: line(column) for column in strong.tolist()}
-    sampled = two < motion.harmonics.shape[1]
     return Spectrum(
         forward_is="rotation" if rotation else "1X",
         phase_reference="keyphasor" if keyed else "first_sample",
         one_x=lines.get(one) or line(one),
-        two_x=(lines.get(two) or line(two)) if sampled else None,
+        two_x=lines.get(two) or line(two),
         subsynchronous=next((found for found in lines.values() if found.order < 1), None),
         lines=tuple(sorted(lines.values(), key=lambda found: found.order)),
     )

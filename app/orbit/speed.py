@@ -180,7 +180,7 @@ def _by_own_period(trace: Trace, revolution: float, rate_hz: float | None) -> Mo
 
 def _has_1x(motion: Motion) -> bool:
     power, column = power_of(motion.harmonics), motion.turns_per_trip - 1
-    if column >= power.size:
+    if 2 * motion.turns_per_trip > power.size:
         return False
     strongest = max(power.max(), motion.unsteady**2, *(tone.size**2 for tone in motion.tones))
     return bool(

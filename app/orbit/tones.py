@@ -23,6 +23,8 @@ HARMONIC_BINS, HARMONIC_ORDERS = 1.2, 0.03
 WANDER_ORDERS = 0.03
 # Under this ratio, a band holds no more than its steady line and the error of measuring it.
 MIN_SPREAD = 1.1
+# What other lines and the angle leave in a noiseless line's cycles over the record.
+MIN_CYCLES_ERROR = 0.005
 MAINS_HZ = (50, 60, 100, 120, 150, 180)
 MAINS_TOLERANCE = 0.005
 # Hum reaches both probes in phase, so its two circles are alike; whirl's are far from it.
@@ -125,6 +127,6 @@ def fit_tones(
         wanders = spread > MIN_SPREAD and WANDER_ORDERS * span > 1
         at_zero = (spread if wanders else 1) * np.exp(-1j * math.tau * order * middle).item()
         # The Cramer-Rao bound on a frequency: 0.39 bins at a signal-to-noise ratio of 1.
-        error = 0.39 * noise / math.sqrt(power) / span
+        error = max(0.39 * noise / math.sqrt(power), MIN_CYCLES_ERROR) / span
         tones.append(Tone(order, (positive * at_zero, negative * at_zero.conjugate()), error))
     return tones, fitted

@@ -23,8 +23,8 @@ MIN_STEADY_SHARE = 0.2
 # A correction under this RMS, in turns, takes less than 0.01% off the tenth harmonic.
 SETTLED_TURNS = 2e-4
 # A sampled edge may be this many samples from the true one.
-EDGE_JITTER_SAMPLES = 0.6
-PULSES_PER_DEGREE = 4
+EDGE_JITTER_SAMPLES = 0.75
+PULSE_DEGREES = (1, 2, 3, 5, 8, 12, 16)
 
 _GRID = np.linspace(-1, 1, NODES)
 
@@ -72,10 +72,13 @@ def turns_from_line(samples: Points, *, cycles_per_sample: float) -> Reals:
 def turns_from_pulses(times: Reals, *, count: int) -> Reals:
     """Whole turns at the pulses, with the jitter of their sampled edges smoothed away."""
     number = np.arange(times.size, dtype=float)
-    degree = min(max(times.size // PULSES_PER_DEGREE, 1), MAX_DEGREE // 2)
-    basis = _basis()[: degree + 1]
     place = number * (2 / number[-1]) - 1
-    smooth = np.interp(place, _GRID, basis @ np.interp(_GRID, place, times) @ basis)
+    terms = _basis() @ np.interp(_GRID, place, times)
+    # The simplest curve that passes every edge: a freer one would follow the jitter's own beat.
+    for degree in PULSE_DEGREES:
+        smooth = np.interp(place, _GRID, terms[: degree + 1] @ _basis()[: degree + 1])
+        if np.abs(smooth - times).max() < EDGE_JITTER_SAMPLES or 2 * degree > times.size:
+            break
     knots = smooth.clip(times - EDGE_JITTER_SAMPLES, times + EDGE_JITTER_SAMPLES)
     # One more knot far out at each end carries the end revolutions' speed on.
     knots = np.concatenate(

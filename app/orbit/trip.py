@@ -1,4 +1,4 @@
-"""Where a short record comes back to its start: once at its end, or again and again within it."""
+"""A record that ends where it starts: one trip round the orbit, or a whole number of them."""
 
 import math
 from dataclasses import dataclass
@@ -6,18 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
-from app.orbit.curve import Points
+from app.orbit.curve import Points, Reals
 from app.orbit.folding import MAX_HARMONICS, harmonics_in, power_of
 from app.orbit.motion import MIN_TRIP_SHARE, Motion, white_noise
+from app.orbit.peaks import middle_value
 
-# The step from the last point to the first may be this many times the steps next to it.
-MAX_SEAM_STEPS = 1.6
-# Steps that change by this share from one to the next are noisy or unevenly timed.
-RAGGED_SHARE = 0.25
+# The step from the last point to the first may be this many times the steps next to it, and this
+# many times the noise's RMS more.
+MAX_SEAM_STEPS, MAX_SEAM_NOISE = 1.6, 4.5
+# A seam that is out by more than this share of a step is a gap or an overlap.
+SNUG_SHARE = 0.1
+# Steps that change by the first share from one to the next, on a path that turns by under the
+# second (in radians), are unevenly timed. Noise would turn the path as well.
+UNEVEN_SHARE, MAX_UNEVEN_TURN = 0.15, 0.3
 # Noise hides a gap between single points, so their means over this share of a record must meet too.
 SEAM_BLOCKS = 64
 # The cosine of the sharpest turn that a smooth curve takes between two such means.
 MIN_SEAM_COSINE = 0.7
+# A last point within this share of a step from the first is the first, repeated.
+REPEAT_SHARE = 0.01
 # A repeated point that is a smaller step than this, in radii, moves no harmonic that matters.
 MIN_TELLING_STEP = 0.008
 # A harmonic is real from this multiple of the noise's power.
@@ -26,54 +33,68 @@ MIN_POWER_OVER_NOISE = 12
 MIN_STRONGEST_OVER_NOISE = 40
 # What float32 rounding and a pure curve's faintest harmonics may leave between its lines.
 PURE_POWER = 1e-6
-# The longest gap that is bridged, as a share of the trip.
-MAX_GAP_SHARE = 0.04
-MIN_TRIP_SAMPLES = 5
 
 
 @dataclass(frozen=True)
 class Loop:
-    """A record that ends where it starts.
+    """A closed record of `trips` trips, whose strongest line has `cycles` cycles.
 
-    It holds `trips` trips, and its strongest line has `cycles` cycles. It is `plain` if nothing
-    else could have drawn it: several exact repeats, or one smooth turn.
+    It is `plain` if nothing else could have drawn it: several exact repeats, or one smooth turn.
+    It is `snug` if the step across its seam is like those beside it, as far as noise shows.
     """
 
     motion: Motion
     trips: int
     cycles: int
     plain: bool
+    snug: bool
 
 
 def closed_loop(samples: Points) -> Loop | None:
     """Read `samples` as a whole number of trips, with or without the first point repeated."""
-    steps = np.abs(samples[1:] - samples[:-1])
+    moves = samples[1:] - samples[:-1]
+    steps = np.abs(moves)
     seam = abs(samples.item(0) - samples.item(-1))
-    beside = (steps.item(0), steps.item(-1))
-    ragged = np.abs(steps[1:] - steps[:-1]).sum() > RAGGED_SHARE * steps.sum()
-    if seam > MAX_SEAM_STEPS * (steps.max() if ragged else max(beside)):
+    if seam > 3 * MAX_SEAM_STEPS * steps.max():
         return None
+    repeated = seam <= REPEAT_SHARE * min(steps.item(0), steps.item(-1))
+    if repeated:
+        samples = samples[:-1]
+    harmonics = _harmonics(samples)
+    noise = white_noise(harmonics)
+    uneven = False
+    if noise > PURE_POWER**2:
+        uneven = _is_uneven(moves, steps)
+        # A spike or an open seam looks like noise in the spectrum, but in few of the steps.
+        bends = middle_value(np.abs(moves[1:] - moves[:-1])) ** 2 / (3 * math.log(2) * samples.size)
+        noise = noise if uneven else min(noise, 2 * bends)
+
     block = max(samples.size // SEAM_BLOCKS, 1)
     ends = np.concatenate((samples[-2 * block :], samples[: 2 * block])).reshape(4, block)
-    arriving, across, leaving = np.diff(ends.sum(axis=1) / block).tolist()
+    means = (ends.sum(axis=1) / block).tolist()
+    arriving, across, leaving = (means[at + 1] - means[at] for at in range(3))
     pace = max(abs(arriving), abs(leaving))
-    if block > 3 and abs(across) > MAX_SEAM_STEPS * (pace + steps.max() / math.sqrt(block)):
-        return None
-    if not ragged and seam > 0.25 * min(beside) and _overshoots(samples):
-        return None
+    snug = True
+    if not repeated and not uneven:
+        scatter = MAX_SEAM_NOISE * math.sqrt(noise * samples.size / 2)
+        if (
+            seam > MAX_SEAM_STEPS * max(steps.item(0), steps.item(-1)) + scatter
+            or abs(across) > MAX_SEAM_STEPS * pace + scatter / math.sqrt(block)
+            or (seam > scatter and _overshoots(samples))
+        ):
+            return None
+        due = (moves.item(0) + moves.item(-1)) / 2
+        misses = min(abs(samples.item(0) - samples.item(-1) - due), seam)
+        snug = noise < PURE_POWER**2 or misses < SNUG_SHARE * abs(due) + 0.7 * scatter
+        if noise > PURE_POWER**2 and pace > MIN_TELLING_STEP * block:
+            samples, harmonics = _without_repeat(samples, harmonics, noise)
 
-    if seam <= 0.01 * min(beside):
-        samples = samples[:-1]
-    bins = fft.fft(samples, norm="forward")
-    if seam > 0.01 * min(beside) and (pace > MIN_TELLING_STEP * block or not ragged):
-        samples, bins = _without_repeat(samples, bins)
-    harmonics = harmonics_in(bins, top=(samples.size - 1) // 2)
-    power, noise = power_of(harmonics), white_noise(harmonics)
+    power = power_of(harmonics)
     cycles = int(power.argmax()) + 1
     if power.item(cycles - 1) <= MIN_STRONGEST_OVER_NOISE * noise:
         return None
     least = max(MIN_TRIP_SHARE**2 * power.item(cycles - 1), MIN_POWER_OVER_NOISE * noise)
-    trips = math.gcd(cycles, *(np.flatnonzero(power > least) + 1).tolist())
+    trips = 1 if uneven else math.gcd(cycles, *(np.flatnonzero(power > least) + 1).tolist())
     if trips > 1:
         power[trips - 1 :: trips] = 0
         plain = power.max() < max(PURE_POWER, MIN_POWER_OVER_NOISE * noise)
@@ -83,61 +104,23 @@ def closed_loop(samples: Points) -> Loop | None:
     harmonics = harmonics[:, trips - 1 : MAX_HARMONICS * trips : trips]
     motion = Motion(
         harmonics=harmonics,
-        noise=np.full(harmonics.shape[1], noise),
+        noise=np.full(harmonics.shape[1], 0.0 if uneven else noise),
         turns=np.arange(samples.size) * (trips / samples.size),
-        points=samples - bins[0] if trips == 1 else None,
+        points=samples if trips == 1 else None,
+        evenly_timed=not uneven,
     )
-    return Loop(motion, trips, cycles, bool(plain))
+    return Loop(motion, trips, cycles, bool(plain) and snug, snug)
 
 
-def repeat_lag(samples: Points, *, noise_power: float) -> float | None:
-    """The fewest samples after which the record repeats itself, as far as it goes on."""
-    count = samples.size
-    bins = fft.fft(samples, fft.next_fast_len(2 * count))
-    products = fft.ifft(bins * bins.conj(), overwrite_x=True)[:count].real
-    energy = (samples.real**2 + samples.imag**2).cumsum()
-    lags = np.arange(count)
-    overlap = count - lags
-    later = energy[-1] - np.concatenate(([0], energy[:-1]))
-    mismatch = (energy[::-1] + later - 2 * products) / overlap
-
-    power = energy.item(-1) / count - noise_power
-    before, here, after = mismatch[:-2], mismatch[1:-1], mismatch[2:]
-    lags, overlap = lags[1:-1], overlap[1:-1]
-    bend = np.maximum(before + after - 2 * here, 1e-30) / 2
-    shift = ((before - after) / (4 * bend)).clip(-1, 1)
-    least = here - bend * shift**2
-    # A faint subharmonic is forgiven only as far as a whole trip shows that it is faint.
-    forgiven = 4 * MIN_TRIP_SHARE**2 * power * np.minimum(overlap / lags, 1) ** 2
-    allowed = 2 * noise_power * (1 + 4 / np.sqrt(overlap)) + forgiven + 0.08 * bend
-    left_start = np.maximum.accumulate(here) > power + 2 * noise_power
-    dips = (here <= before) & (here < after) & left_start & (lags >= MIN_TRIP_SAMPLES)
-    found = np.flatnonzero(dips & (least < allowed))
-    if not found.size:
-        return None
-    # Noise makes several dips of one.
-    found = found[found <= 1.1 * found[0]]
-    best = found[least[found].argmin()]
-    return float(lags[best] + shift[best])
+def _harmonics(samples: Points) -> Points:
+    return harmonics_in(fft.fft(samples, norm="forward"), top=(samples.size - 1) // 2)
 
 
-def bridged(samples: Points) -> tuple[Points, float] | None:
-    """A trip that stops just short, carried on to its start, and its length in samples."""
-    count = samples.size
-    reach = max(round(MAX_GAP_SHARE * count / 2), 1)
-    arriving = (samples.item(-1) - samples.item(-1 - reach)) / reach
-    leaving = (samples.item(reach) - samples.item(0)) / reach
-    velocity = (arriving + leaving) / 2
-    if abs(velocity) <= abs(arriving - leaving):
-        return None
-    gap = (samples.item(0) - samples.item(-1)) / velocity
-    if not -1.5 < gap.real <= MAX_GAP_SHARE * count + 1 or abs(gap.imag) > 0.3 * abs(gap.real):
-        return None
-    period = count - 1 + gap.real
-    side = np.arange(max(3, reach))
-    known = np.concatenate((-side, gap.real + side))
-    cubic = np.polyfit(known, np.concatenate((samples[-1 - side], samples[side])), 3)
-    return np.append(samples, np.polyval(cubic, np.arange(1, gap.real + 2))), period
+def _is_uneven(moves: Points, steps: Reals) -> bool:
+    turned = moves[1:] * moves[:-1].conj()
+    if np.abs(turned.imag).sum() >= MAX_UNEVEN_TURN * turned.real.sum():
+        return False
+    return bool(np.abs(steps[1:] - steps[:-1]).sum() > UNEVEN_SHARE * steps.sum())
 
 
 def _overshoots(samples: Points) -> bool:
@@ -147,16 +130,11 @@ def _overshoots(samples: Points) -> bool:
     return ((last - previous) * leaving).real > 0 > ((first - last) * leaving).real
 
 
-def _without_repeat(samples: Points, bins: Points) -> tuple[Points, Points]:
+def _without_repeat(samples: Points, harmonics: Points, noise: float) -> tuple[Points, Points]:
     """Drop the last point if the rest make the simpler curve: noise hides that it is a repeat."""
-    top = min((samples.size - 2) // 2, MAX_HARMONICS)
-    harmonics = harmonics_in(bins, top=top)
-    noise = white_noise(harmonics)
-    if noise < PURE_POWER**2:
-        return samples, bins
-    shorter = fft.fft(samples[:-1], norm="forward")
+    shorter = _harmonics(samples[:-1])
+    top = min(shorter.shape[1], MAX_HARMONICS // 4)
     whole, cut = (
-        np.log1p(np.abs(found) ** 2 / noise).sum()
-        for found in (harmonics, harmonics_in(shorter, top=top))
+        np.log1p(np.abs(found[:, :top]) ** 2 / noise).sum() for found in (harmonics, shorter)
     )
-    return (samples[:-1], shorter) if cut < whole else (samples, bins)
+    return (samples[:-1], shorter) if cut < whole else (samples, harmonics)
