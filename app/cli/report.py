@@ -40,6 +40,7 @@ _PLACES = ("machine", "point", "name")
 _FIRST_TITLES = ",".join(("file", *_VERDICT)).encode()
 # A spreadsheet runs the first kind as a formula, and turns the second into a number or a date.
 _NOT_KEPT_AS_TEXT = re.compile(r"\s*[=+@-]|[\d\s.,:/%-]+(?:[eE][+-]?\d+)?$")
+_KEPT_ANYWAY = re.compile(r"(?:0|[1-9]\d{0,9})(?:\.\d{0,4}[1-9])?|\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,9 @@ def as_csv(outcomes: Sequence[Outcome], kind: Kind) -> str:
     paths |= {"model": ("model", "name"), "explanation": ("explanation",)}
     titles = ["file", *paths, "warnings", "error"]
     extras = list(dict.fromkeys(name for outcome in outcomes for name in outcome.extra))
-    rows = [titles + [f"manifest_{name}" if name in titles else name for name in extras]]
+    rows: list[Sequence[object]] = [
+        titles + [f"manifest_{name}" if name in titles else name for name in extras]
+    ]
     for outcome in outcomes:
         figures = [outcome.get(*path) for path in paths.values()]
         notes = [outcome.extra.get(name) for name in extras]
@@ -117,7 +120,9 @@ def _spreadsheet_cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = plain(value)
-    return f"'{text}" if _NOT_KEPT_AS_TEXT.match(text) else text
+    return (
+        f"'{text}" if _NOT_KEPT_AS_TEXT.match(text) and not _KEPT_ANYWAY.fullmatch(text) else text
+    )
 
 
 def check_destination(path: Path) -> None:

@@ -63,8 +63,10 @@ def survey(kind: Kind, args: argparse.Namespace) -> int:
             response = _diagnose(entry, job, picture)
         except RotordxError as error:
             detail = _with_option(error, kind)
+            if error.code == "unknown_model" and "model" not in entry.fields:
+                raise InvalidRequest(detail, code=error.code) from None
             if alone:
-                raise InvalidRequest(f"{entry.name}: {detail}", code=error.code) from None
+                raise InvalidRequest(plain(f"{entry.name}: {detail}"), code=error.code) from None
             outcomes.append(Outcome(entry.name, entry.extra, error=detail))
             continue
         if args.json:

@@ -1,8 +1,8 @@
 """Named arrays, nested to any depth (MATLAB, HDF5, NumPy) -> channels."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ MAX_VALUES = 2 * MAX_SAMPLES
 SHORTEST_RECORD = 32
 _NUMERIC = "biufcmM"
 _SAMPLE_FIELDS = ("data", "values", "samples", "signal")
+_SETTINGS = re.compile("meta|info|head|setting|param|config|setup|acq|daq", re.IGNORECASE)
 _NAME_FIELDS = ("name", "label")
 
 
@@ -101,13 +102,11 @@ def _walk(node: Mapping[str, Any], scope: tuple[str, ...], outer: Facts) -> Iter
 
 
 def _facts(members: Mapping[str, Any]) -> Facts:
-    """The settings among `members`, and in any struct there that holds nothing else."""
+    """The settings among `members`, and in any struct there whose name says it holds settings."""
     facts = facts_in(members)
-    for value in members.values():
-        if isinstance(value, Mapping):
-            inner = {name: _plain(member) for name, member in value.items()}
-            if all(isinstance(member, Real | str | None) for member in inner.values()):
-                facts = facts.over(facts_in(inner))
+    for name, value in members.items():
+        if isinstance(value, Mapping) and _SETTINGS.search(name):
+            facts = facts.over(facts_in({key: _plain(member) for key, member in value.items()}))
     return facts
 
 

@@ -2,10 +2,12 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
 from app.errors import InvalidRequest
+from app.readers.units import Unit, find_unit
 
 Kind = Literal["number", "clock", "hole", "empty", "text"]
 
@@ -15,7 +17,9 @@ EMPTY = math.nan
 HOLE = math.inf
 
 _NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*(?:[ ']\d{3}[\d.,]*)*|[.,]\d+)(?:e[+-]?\d+)?")
+_SIMPLE = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?")
 _IN_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:([.,' ])\d{3})(?:\1\d{3})*")
+_HUNDREDS = re.compile(r"[+-]?[1-9]\d\d")
 _HOLE = re.compile(r"[+-]?(?:nan|inf|infinity)|n/?a|null|none|#[\w/]+[!?]|#n/a|#nv")
 _CLOCK = re.compile(
     r"(?<![\d:+])(?:(\d{1,2}):)?(\d{1,2}):(\d\d)(?:[.,:](\d+))?"
@@ -23,14 +27,34 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _DATE = re.compile(r"(?:\w{3,9},? )?(?:\w{1,9}[-/. ]\w{1,9},?[-/. ]\d{1,4}|\d{8})[,t _]*|", re.I)
-# Typeset minus signs and spaces, and Fortran's exponent letter.
-_PLAIN = str.maketrans("\u2212\u2013\xa0\u202f\u2009\u2019dDE", "--   'eee")
+# Typeset minus signs and apostrophes, and Fortran's exponent letter.
+_PLAIN = str.maketrans("\u2212\u2013\u2019dDE", "--'eee")
+_SPOILED = re.compile(r"[^\d:=]{0,8}\d+[.,](\d+)\W{0,2}")
+_WITH_UNIT = re.compile(r"([+-]?[\d.,]*\d(?:[eE][+-]?\d+)?) ?(\D.*)")
 _LONGEST_CELL = 64
+# The decimal mark of a table whose columns differ in theirs, and so have no thousands marks.
+EITHER_MARK = ".,"
 
 
 def _plain(cell: str) -> str:
-    """Without the marks by which spreadsheets keep a number as text: '1.5 and ="1.5"."""
-    return cell.translate(_PLAIN).strip().lstrip("'=").strip('"')
+    """Without a spreadsheet's dress: '1.5 and ="1.5" for text, (1.5) and 1.5- for a negative."""
+    text = unicodedata.normalize("NFKC", cell).translate(_PLAIN).strip().lstrip("'=").strip('"')
+    if text[:1] + text[-1:] == "()":
+        return f"-{text[1:-1]}"
+    return f"-{text[:-1]}" if text.endswith("-") else text
+
+
+def is_spoiled_number(cell: str, *, decimals: int = 1) -> bool:
+    """Whether a cell such as `~0.25` is more likely a faulty sample than a name."""
+    match = _SPOILED.fullmatch(cell)
+    return match is not None and len(match[1]) >= decimals
+
+
+def split_unit(cell: str) -> tuple[str, Unit | None]:
+    """The number and the unit of `1797 rpm`. Any other cell comes back whole."""
+    match = _WITH_UNIT.fullmatch(cell[:_LONGEST_CELL])
+    unit = find_unit(match[2]) if match else None
+    return (match[1], unit) if match and unit else (cell, None)
 
 
 def kind_of(cell: str) -> Kind:
@@ -38,6 +62,8 @@ def kind_of(cell: str) -> Kind:
         return "empty"
     if len(cell) > _LONGEST_CELL:
         return "text"
+    if _SIMPLE.fullmatch(cell):
+        return "number"
     if _NUMBER.fullmatch(_plain(cell)):
         readable = to_number(cell, ".") != HOLE or to_number(cell, ",") != HOLE
         return "number" if readable else "text"
@@ -53,6 +79,8 @@ def to_number(cell: str, decimal: str) -> float:
         return EMPTY
     if len(text) > _LONGEST_CELL or not _NUMBER.fullmatch(text):
         return HOLE
+    if decimal == EITHER_MARK:
+        text, decimal = text.replace(",", "."), "."
     whole, mark, fraction = text.partition(decimal)
     if grouped := _IN_THOUSANDS.fullmatch(whole):
         whole = whole.replace(grouped[1], "")
@@ -80,32 +108,35 @@ def to_seconds(cell: str) -> float:
 
 def decimal_mark(columns: Iterable[list[str]], *, semicolons: bool) -> str:
     """The decimal mark of a sample of number cells. 1,234 alone does not tell, and is refused."""
-    sure: dict[str, str] = {}
-    doubtful: dict[str, str] = {}
-    for column in columns:
-        cells = [_plain(cell) for cell in column]
-        for cell in cells:
-            marks = [character for character in cell if character in ".,"]
-            if not marks:
-                continue
-            if len(marks) > 1 and marks[0] == marks[-1]:
-                sure[".,".replace(marks[0], "")] = cell
-            elif not _IN_THOUSANDS.fullmatch(cell) or " " in cell or "'" in cell:
-                sure[marks[-1]] = cell
-            else:
-                doubtful[marks[0]] = cell
-        # Beside 987, the 1.234 of the same column may well be a thousand and more.
-        if any(len(cell.lstrip("+-")) == 3 and cell[-3:].isdigit() for cell in cells):
-            grouped = next((cell for cell in cells if _IN_THOUSANDS.fullmatch(cell)), None)
-            doubtful |= {"beside hundreds": grouped} if grouped and " " not in grouped else {}
-    if len(sure) == 2:
-        raise _ambiguous(f"It mixes decimal points and commas, as in {sure['.']} and {sure[',']}")
-    if sure:
+    table = [[_plain(cell) for cell in column] for column in columns]
+    cells = [cell for column in table for cell in column if "." in cell or "," in cell]
+    sure = {mark: cell for cell in cells if (mark := _sure_mark(cell))}
+    if len(sure) == 1:
         return next(iter(sure))
-    unclear = doubtful.get("beside hundreds") or (None if semicolons else doubtful.get(","))
+    if sure:
+        if not any({".", ","} <= set("".join(column)) for column in table):
+            return EITHER_MARK
+        raise _ambiguous(f"It mixes decimal points and commas, as in {sure['.']} and {sure[',']}")
+    commas = [cell for cell in cells if "," in cell]
+    # Beside 987, the 1.234 of the same column may well be a thousand and more.
+    unclear = [
+        cell
+        for column in table
+        if any(map(_HUNDREDS.fullmatch, column))
+        for cell in column
+        if "." in cell or "," in cell
+    ] or ([] if semicolons else commas)
     if unclear:
-        raise _ambiguous(f"The mark in {unclear} may be a decimal or a thousands separator")
-    return "," if "," in doubtful else "."
+        raise _ambiguous(f"The mark in {unclear[0]} may be a decimal or a thousands separator")
+    return "," if commas else "."
+
+
+def _sure_mark(cell: str) -> str | None:
+    """The decimal mark that one number proves: 1,234,567 and 0.5 do, and 1,234 does not."""
+    last = "." if cell.rfind(".") > cell.rfind(",") else ","
+    if cell.count(last) > 1:
+        return EITHER_MARK.replace(last, "")
+    return None if _IN_THOUSANDS.fullmatch(cell) else last
 
 
 def _ambiguous(cause: str) -> InvalidRequest:

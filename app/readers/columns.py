@@ -92,8 +92,9 @@ def timebase_of(column: Column, axis: Axis, locate: Locate = sample_number) -> T
     unit = find_unit(column.unit)
     stamps = column.values.astype(np.float64, copy=False)
     if axis == "index":
-        # An angle, or a counter that starts over, says nothing about missing rows.
-        if (unit and unit.quantity == "angle") or np.any(stamps % 1) or _steps_back(stamps):
+        # An angle, or a counter that rests or starts over, says nothing about missing rows.
+        counts = np.array_equal(stamps, np.rint(stamps)) and np.all(stamps[1:] > stamps[:-1])
+        if not counts or (unit and unit.quantity == "angle"):
             return Timebase()
         return Timebase(problem=read_timebase(stamps, None, name=name, locate=locate).problem)
     unit_s = unit.factor if unit and unit.quantity == "time" else None
@@ -118,10 +119,12 @@ def channels_of(
         for index, (column, axis) in enumerate(zip(columns, axes, strict=True))
         if axis
     }
+    # A rising temperature called T must not be heard before a column called time.
+    doubt = {at: not is_only_an_axis(columns[at].name, columns[at].unit) for at in timebases}
     channels = []
     for index, column in enumerate(columns):
         if index not in timebases:
-            nearest = sorted(timebases, key=lambda at: (at > index, abs(at - index)))
+            nearest = sorted(timebases, key=lambda at: (doubt[at], at > index, abs(at - index)))
             along = [at for at in nearest if columns[at].values.size >= column.values.size]
             timebase = _together([(axes[at], timebases[at]) for at in along])
             if nearest and not along and axes[nearest[0]] == "time":
@@ -146,7 +149,8 @@ def _cut_short(time: Column, locate: Locate) -> Timebase:
 
 def channel_of(column: Column, timebase: Timebase, locate: Locate = sample_number) -> Channel:
     """One signal column as a channel, with the first thing that is wrong with it."""
-    unit = column.unit or column.facts.unit
+    # A unit stated for the whole file may be its axis's.
+    unit = column.unit or (None if axis_named("", column.facts.unit) else column.facts.unit)
     stated_hz, measured_hz = column.facts.sample_rate_hz, timebase.sample_rate_hz
     # Rounded stamps are less exact than a stated rate, unless that is rounded more.
     close = stated_hz and measured_hz and abs(stated_hz / measured_hz - 1) < 1e-3
@@ -161,7 +165,7 @@ def channel_of(column: Column, timebase: Timebase, locate: Locate = sample_numbe
     problem = column.problem or timebase.problem
     if column.values.dtype.kind == "c":
         problem = spectrum("its values are complex")
-    elif is_spectral(unit) or names_a_spectrum(column.name):
+    elif is_spectral(unit) or (names_a_spectrum(column.name) and not measured_hz):
         problem = spectrum(f"it has a channel {column.name!r}" + (f" in {unit}" if unit else ""))
     elif stated_hz and measured_hz and rates_differ(stated_hz, measured_hz):
         problem = Problem(

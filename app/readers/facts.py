@@ -9,7 +9,7 @@ from numbers import Real
 from app.readers.cells import to_number
 from app.readers.timebase import SURELY_SECONDS_HZ, rate_from_interval
 from app.readers.titles import split_title, words
-from app.readers.units import find_unit, spell_unit
+from app.readers.units import find_unit, is_spectral, spell_unit
 
 _RATE = re.compile(
     r"(?:sampl(?:e|ing)|scan|acquisition|data)(?:rate|freq|frequency)|samplespersec(?:ond)?"
@@ -21,6 +21,7 @@ _SPEED = re.compile(r"(?:x\d+|shaft|speed|shaftspeed|motor)?rpm")
 _SPEED_IN_ANY_UNIT = re.compile(r"(?:shaft|running|rotational|motor|machine)?speed|drehzahl")
 _MEASURE = re.compile(r"([+-]?[\d.,](?:[\d.,' \xa0]*\d)?(?:e[+-]?\d+)?)\s*(.*)", re.IGNORECASE)
 _PAIR = re.compile(r"([^:=,;|]+?)\s*[:=]\s*((?:[^:=,;|]|,(?=\d))+?)(?=$|[;|]|,\s*\D|\s+\w+\s*[:=])")
+_MOST_CELLS = 16
 _BARE_PAIR = re.compile(r"(\D+?)\s+(\d.*)")
 
 
@@ -45,7 +46,8 @@ def read_facts(pairs: Iterable[tuple[str, object]], *, decimal: str = ".") -> Fa
     for title, value in pairs:
         key, key_unit = _plain_key(title)
         if _UNIT.fullmatch(key) and isinstance(value, str):
-            units.add(spell_unit(value))
+            # In a power station, "Unit" is as likely the turbine's number.
+            units |= {spell_unit(value)} if find_unit(value) or is_spectral(value) else set()
             continue
         number, value_unit = _measure(value, decimal)
         unit = find_unit(value_unit or key_unit)
@@ -76,8 +78,8 @@ def facts_in(properties: Mapping[str, object]) -> Facts:
 
 def pairs_in_line(cells: list[str]) -> list[tuple[str, str]]:
     """The named values of `Sample rate,25600,Hz`, `fs = 12 kHz; unit: g` or `Rate 25600`."""
-    filled = [cell for cell in cells if cell]
-    pairs = [(m[1], m[2]) for cell in filled for m in _PAIR.finditer(cell[:200])]
+    filled = [cell for cell in cells if cell][:_MOST_CELLS]
+    pairs = [(m[1], m[2]) for cell in filled for m in _PAIR.finditer(cell[:100])]
     if len(filled) == 1 and (bare := _BARE_PAIR.fullmatch(filled[0][:200])):
         pairs.append((bare[1], bare[2]))
     if len(filled) == 3 and find_unit(filled[2]) and _MEASURE.fullmatch(filled[1][:200]):

@@ -68,8 +68,8 @@ class _Child:
         samples = np.empty(entry["samples"], dtype=np.float32)
         if cast(Any, self._replies).readinto(samples.data.cast("B")) != samples.nbytes:
             raise BrokenPipeError
-        problem = entry["problem"] and Problem(**entry["problem"])
-        return Channel(**entry | {"samples": samples, "problem": problem})
+        entry.update(samples=samples, problem=entry["problem"] and Problem(**entry["problem"]))
+        return Channel(**entry)
 
     def end(self) -> None:
         self._process.kill()

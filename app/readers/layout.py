@@ -5,8 +5,16 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from app.readers.cells import Kind, ambiguous_numbers, decimal_mark, kind_of
-from app.readers.recording import no_waveform
+from app.errors import InvalidRequest
+from app.readers.cells import (
+    Kind,
+    ambiguous_numbers,
+    decimal_mark,
+    is_spoiled_number,
+    kind_of,
+    split_unit,
+)
+from app.readers.recording import check_channel_count, no_waveform
 
 # None is any run of white space. Of two that read a sample equally well, the earlier wins.
 _DELIMITERS = (";", "\t", "|", ",", None)
@@ -15,6 +23,7 @@ NO_DELIMITER = "\0"
 VALUES = ("number", "clock")
 # Lines are judged by this much of their start, since one may hold a whole record.
 _LINE_PROBE = 2**15
+_LINES_PROBE = 2**20
 _SAMPLE_LINES = 16
 _LONGEST_PREAMBLE = 2000
 # Lines of numbers above the header, as settings are often written, come in short runs.
@@ -68,32 +77,37 @@ def is_row(cells: list[str], kinds: tuple[Kind, ...]) -> bool:
 
 def first_lines(text: str, count: int, start: int = 0) -> list[str]:
     lines: list[str] = []
-    while len(lines) < count and start < len(text):
+    room = _LINES_PROBE
+    while len(lines) < count and start < len(text) and room > 0:
         end = text.find("\n", start)
         end = len(text) if end < 0 else end
         lines.append(text[start : min(end, start + _LINE_PROBE)])
-        start = end + 1
+        start, room = end + 1, room - len(lines[-1])
     return lines
 
 
 def find_layout(text: str) -> Layout:
     """Work out a table from rows in its middle and at its end, then find where it starts."""
     sample = _sample(text)
+    if not sample:
+        raise _no_rows()
     delimiter = _delimiter(sample)
     if delimiter == ",":
         delimiter = _comma_or_decimal_mark(sample, text)
     rows = [split_line(line, delimiter) for line in sample]
+    _refuse_units_in_cells(rows)
     usual = Counter(
         kinds for row in rows if "number" in (kinds := tuple(kind_of(cell) for cell in row[:8]))
     )
     if not usual:
-        raise no_waveform("it has no rows of numbers")
+        raise _no_rows()
     # In a short file, settings can outnumber the rows, but rows have more numbers.
     typical = max(usual, key=lambda kinds: usual[kinds] * sum(k in VALUES for k in kinds) ** 2)
     start, head = _start(text, delimiter, typical)
     rows = head + [row for row in rows if is_row(row, typical)]
     width = Counter(len(row) for row in rows).most_common(1)[0][0]
     width = max(width, len(head[0])) if head else width
+    check_channel_count(width)
     columns = [[row[at] for row in rows if at < len(row)] for at in range(width)]
     cell_kinds = [[kind_of(cell) for cell in column] for column in columns]
     kinds = tuple(_column_kind(found) for found in cell_kinds)
@@ -104,6 +118,18 @@ def find_layout(text: str) -> Layout:
     )
     decimal = decimal_mark(numbers, semicolons=delimiter == ";")
     return Layout(delimiter, decimal, kinds, start, closed=not any(columns[-1]))
+
+
+def _no_rows() -> InvalidRequest:
+    return no_waveform("it is text with no rows of numbers. Export the samples, one a line")
+
+
+def _refuse_units_in_cells(rows: list[list[str]]) -> None:
+    """Such a column would pass for text, and another channel be diagnosed in its place."""
+    for column in zip(*(row[:8] for row in rows[-4:]), strict=False):
+        if len(set(column)) > 2 and all(split_unit(cell)[1] for cell in column):
+            cause = f"Each has its unit beside it, as in {column[-1]}"
+            raise ambiguous_numbers(cause, "with plain numbers, and the unit in the header")
 
 
 def _sample(text: str) -> list[str]:
@@ -119,6 +145,9 @@ def _delimiter(sample: list[str]) -> str | None:
     def score(delimiter: str | None) -> int:
         rows = [split_line(line[:512], delimiter) for line in sample[::3] + sample[-1:]]
         if delimiter != NO_DELIMITER and 2 * sum(len(row) > 1 for row in rows) < len(rows):
+            return -1
+        # Where there are tabs, a space within "Pump 3" or "0.5 g" starts no column.
+        if delimiter is None and "\t" in sample[-1] and "text" in map(kind_of, rows[-1]):
             return -1
         cells = (cell for row in rows for cell in row if kind_of(cell) in VALUES)
         return sum(sum(map(str.isdigit, cell)) for cell in cells)
@@ -167,7 +196,7 @@ def _start(
             raise no_waveform(f"its first {_LONGEST_PREAMBLE:,} lines have no row of numbers")
         needed *= 6
     if not any(marks):
-        raise no_waveform("it has no rows of numbers")
+        raise _no_rows()
     start = marks.index(True)
     for at in range(start + 1, len(rows) - 1):
         if sum(marks[start:at]) > _LONGEST_FALSE_START:
@@ -176,14 +205,27 @@ def _start(
             later = marks.index(True, at)
             # In a file of a few rows, this may be a footer with a total under it.
             start = later if sum(marks[later:]) >= sum(marks[start:at]) else start
+    while start and _is_spoiled(rows[start - 1], kinds, titled=start > 1):
+        start -= 1
     head = [row for row, mark in zip(rows[start:], marks[start:], strict=True) if mark]
     return start, head[:_SAMPLE_LINES]
+
+
+def _is_spoiled(cells: list[str], kinds: tuple[Kind, ...], *, titled: bool) -> bool:
+    """Whether the line above the first sound row is a faulty row, which must not go unseen."""
+    if len(kinds) == 1:
+        return titled and len(cells) == 1 and is_spoiled_number(cells[0], decimals=3)
+    values = [cell for cell, kind in zip(cells, kinds, strict=False) if kind == "number"]
+    faulty = [cell for cell in values if kind_of(cell) != "number"]
+    return len(values) > 1 and bool(faulty) and all(map(is_spoiled_number, faulty))
 
 
 def _is_header(cells: list[str], kinds: tuple[Kind, ...]) -> bool:
     """A distinct name over each of several columns, which a row of error marks has not."""
     names = [cell for cell, kind in zip(cells, kinds, strict=False) if kind in VALUES]
-    return len(set(names)) == len(names) >= 2 and all(kind_of(name) == "text" for name in names)
+    return len(set(names)) == len(names) >= 2 and all(
+        kind_of(name) == "text" and not is_spoiled_number(name) for name in names
+    )
 
 
 def _column_kind(found: list[Kind]) -> Kind:

@@ -40,8 +40,11 @@ def read_lvm(text: str) -> Recording:
     if not parts:
         raise damaged("this LabVIEW file ends before its channels")
     runs: list[list[_Segment]] = []
+    samples = 0
     for part in parts:
         segment = _read_segment(part, separator)
+        samples += sum(c.values.size for c in segment.columns if c.name != _X_COLUMN)
+        check_sample_count(samples, field="file")
         if runs and _follows(runs[-1][-1], segment):
             runs[-1].append(segment)
         else:
@@ -61,10 +64,10 @@ def _read_segment(text: str, separator: str) -> _Segment:
     begin = text.find("\n", names_at + 1) + 1
     if names_at < 0 or not begin:
         raise damaged("a segment of this LabVIEW file ends before its samples")
-    names = text[names_at + 1 : begin - 1].split(separator)
+    names = text[names_at + 1 : begin - 1].rstrip(" ").split(separator)
     check_channel_count(len(names))
     # The library takes the table's width from the trailing separators, which editors strip.
-    lines = [line.rstrip(separator) for line in text[:names_at].split("\n")]
+    lines = [line.rstrip(separator + " ") for line in text[:names_at].split("\n")]
     lines = [line + separator * (len(names) - line.count(separator)) for line in lines if line]
     lines = [f"Decimal_Separator{separator},", "\n", *lines, _X_COLUMN]
     header = lvm_read.read_lines(lines, separator=separator)[0]

@@ -13,19 +13,26 @@ from typing import Any
 from app.diagnosis import Notice
 from app.errors import InvalidRequest
 from app.readers import load_bytes, read_path
-from app.readers.cells import decimal_mark, kind_of, to_number
-from app.readers.channel_fields import Kind, field_help
+from app.readers.cells import decimal_mark, kind_of, split_unit, to_number
+from app.readers.channel_fields import BEARING_CHANNELS, ORBIT_CHANNELS, Kind, field_help
 from app.readers.layout import first_lines, split_line
 from app.readers.recording import printable
 from app.readers.select import bearing_fields, orbit_fields
 from app.readers.text import to_text
+from app.readers.units import find_unit
 
 MANIFEST_NAME = "manifest.csv"
 _FILE_COLUMNS = ("file", "path", "filename", "file_name")
 _LONGEST_MANIFEST_BYTES = 2**24
 _ORDERS = ("bpfo", "bpfi", "bsf", "ftf")
 _GEOMETRY = ("elements", "element_diameter_mm", "pitch_diameter_mm", "contact_angle_deg")
-_NUMBERS = (*_ORDERS, *_GEOMETRY, "sample_rate_hz", "shaft_rpm", "samples_per_revolution")
+_NUMBERS: tuple[str, ...] = (
+    *_ORDERS,
+    *_GEOMETRY,
+    "sample_rate_hz",
+    "shaft_rpm",
+    "samples_per_revolution",
+)
 _NUMBERS += ("clearance", "probe_sensitivity_v_per_mm")
 # What people write for a field. These leave the unit unsaid or are too unlike it to be matched.
 _NEAR_NAMES = {
@@ -33,6 +40,7 @@ _NEAR_NAMES = {
     "sample_rate_hz": r"fs(?:_hz)?|sr|rate(?:_hz)?|sampl(?:e|ing)_(?:rate|freq).*",
     "bearing": r"bearing_(?:type|model|name|number|no)",
 }
+_OWN_UNITS = {"shaft_rpm": "rpm", "sample_rate_hz": "Hz"}
 _NOT_FIELDS = ("label", "bearing_id")
 # What lies about among measurements and is none. Any other file is tried, as some have no suffix.
 _OTHER_SUFFIXES = {".md", ".rst", ".pdf", ".doc", ".docx", ".pptx", ".html", ".json", ".jsonl"}
@@ -162,7 +170,7 @@ def _read_manifest(path: Path, kind: Kind) -> list[Entry]:
     known = [*field_help(kind), *((*_ORDERS, *_GEOMETRY) if kind == "bearing" else ())]
     _check_columns(path, names, known)
     file_column = names[at]
-    records = []
+    records: list[dict[str, str]] = []
     for number, row in enumerate(rows, start + 2):
         record = {
             name: cell.strip() for name, cell in zip(names, row, strict=False) if cell.strip()
@@ -171,7 +179,10 @@ def _read_manifest(path: Path, kind: Kind) -> list[Entry]:
             raise _faulty(
                 path, f"has more cells than columns in row {number}. Quote a list of numbers"
             )
-        if record and not row[0].startswith("#"):
+        is_units_row = not records and all(
+            find_unit(cell) or cell in ("-", "[-]") for cell in record.values()
+        )
+        if record and not is_units_row and not row[0].startswith(("#", "```")):
             if file_column not in record:
                 raise _faulty(path, f"names no file in row {number}")
             records.append(record)
@@ -211,7 +222,14 @@ def _check_columns(path: Path, names: list[str], known: Collection[str]) -> None
 
 
 def _respell_numbers(records: list[dict[str, str]], *, semicolons: bool) -> None:
-    """Turn a spreadsheet's 1797,5 or 25,600.0 into plain numbers."""
+    """Turn a spreadsheet's 1797,5 or 25,600 Hz into plain numbers."""
+    for record in records:
+        for name in record.keys() & _OWN_UNITS.keys():
+            number, unit = split_unit(record[name])
+            record[name] = number if unit and unit.symbol == _OWN_UNITS[name] else record[name]
+        # In a column with empty cells, pandas writes the bearing 6205 as 6205.0.
+        for name in record.keys() & {"bearing", *BEARING_CHANNELS, *ORBIT_CHANNELS}:
+            record[name] = re.sub(r"^(\d+)[.,]0$", r"\1", record[name])
     numbers = [(r, n) for r in records for n in _NUMBERS if kind_of(r.get(n, "")) == "number"]
     # No rate has three decimals, so 25,600 or 25.600 is thousands in any country.
     for record, name in numbers:

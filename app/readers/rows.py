@@ -1,20 +1,24 @@
-"""The rows of a text table -> numbers, by NumPy's parser wherever the rows are regular."""
+"""The rows of a text table -> numbers, by the fastest parser that each chunk allows."""
 
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
+import simdjson
 from numpy.typing import NDArray
 
 from app.errors import InvalidRequest
 from app.readers.cells import EMPTY, HOLE, to_number, to_seconds
 from app.readers.layout import VALUES, Layout, split_line
+from app.readers.recording import damaged
 from app.readers.timebase import Float64
 
 # The parser holds the interpreter's lock, so other requests get their turn between chunks. An
 # irregular row also sends only its own chunk down the slow path.
 _CHUNK_CHARACTERS = 2**18
+_NUMBER_BYTES = b"0123456789.eE+- "
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +34,10 @@ def read_rows(text: str, begin: int, end: int, layout: Layout, *, first_line: in
     wanted = [at for at, kind in enumerate(layout.kinds) if kind in VALUES]
     count = text.count("\n", begin, end) + 1
     rows = Rows(np.empty((len(wanted), count)), np.zeros(count, dtype=np.bool_))
-    done = 0
+    parser, done = simdjson.Parser(), 0
     for chunk in _chunks(text, begin, end):
         lines = slice(done, done + chunk.count("\n") + 1)
-        values = _regular(chunk, layout, wanted, lines.stop - done)
+        values = _regular(chunk, layout, wanted, lines.stop - done, parser)
         if values is None:
             values, rows.blank[lines] = _irregular(chunk, layout, wanted, first_line + done)
         rows.values[:, lines] = values
@@ -45,17 +49,23 @@ def _chunks(text: str, begin: int, end: int) -> Iterator[str]:
     while begin <= end:
         stop = text.find("\n", begin + _CHUNK_CHARACTERS, end)
         stop = end if stop < 0 else stop
+        if stop - begin > 2 * _CHUNK_CHARACTERS:
+            raise damaged("one of its lines is far longer than the table's rows")
         yield text[begin:stop]
         begin = stop + 1
 
 
-def _regular(chunk: str, layout: Layout, wanted: list[int], lines: int) -> Float64 | None:
+def _regular(
+    chunk: str, layout: Layout, wanted: list[int], lines: int, parser: simdjson.Parser
+) -> Float64 | None:
     """Rows that all have the table's width and a plain number in each cell, or None."""
     delimiter, width = layout.delimiter, len(layout.kinds)
-    if layout.decimal == ",":
-        if "." in chunk or delimiter == ",":
+    if "," in layout.decimal:
+        if _has_thousands_points(chunk, layout) or delimiter == ",":
             return None
         chunk = chunk.replace(",", ".")
+    if len(wanted) == width and (plain := _plain(chunk, layout, lines, parser)) is not None:
+        return plain
     filled = [at for at in wanted if not (layout.closed and at == width - 1)]
     if layout.closed and (chunk + "\n").count(f"{delimiter}\n") != lines:
         return None
@@ -84,6 +94,25 @@ def _regular(chunk: str, layout: Layout, wanted: list[int], lines: int) -> Float
     return np.vstack([values, np.full(lines, EMPTY)]) if len(filled) < len(wanted) else values
 
 
+def _plain(chunk: str, layout: Layout, lines: int, parser: simdjson.Parser) -> Float64 | None:
+    """Most rows are a JSON list but for their delimiters, and parse five times faster as one."""
+    width, delimiter = len(layout.kinds), (layout.delimiter or " ").encode()
+    content = chunk.encode()
+    skeleton = content.translate(None, _NUMBER_BYTES.replace(delimiter, b""))
+    if skeleton + b"\n" != (delimiter * (width - 1) + b"\n") * lines:
+        return None
+    listed = content.translate(bytes.maketrans(delimiter + b"\n", b",,"))
+    try:
+        numbers = cast(simdjson.Array, parser.parse(b"[%b]" % listed)).as_buffer(of_type="d")
+        return np.frombuffer(numbers).reshape(lines, width).T
+    except (ValueError, RuntimeError):  # such as +1, .5 or an empty cell
+        return None
+
+
+def _has_thousands_points(text: str, layout: Layout) -> bool:
+    return layout.decimal == "," and "." in text
+
+
 def _irregular(
     chunk: str, layout: Layout, wanted: list[int], first_line: int
 ) -> tuple[Float64, list[bool]]:
@@ -104,9 +133,9 @@ def _irregular(
         # Among spaces there is no telling which value of a short row is the missing one.
         if layout.delimiter is None and 0 < len(cells) < width:
             cells = ["?"] * width
-        rows.append(cells + [""] * (width - len(cells)))
+        rows.append([cells[at] if at < len(cells) else "" for at in wanted])
         blank.append(skipped)
-    columns = [_column([row[at] for row in rows], layout, at) for at in wanted]
+    columns = [_column([row[n] for row in rows], layout, at) for n, at in enumerate(wanted)]
     return np.array(columns), blank
 
 
@@ -119,9 +148,9 @@ def _column(cells: list[str], layout: Layout, at: int) -> Float64:
     if not joined:
         return values
     try:
-        if (layout.decimal == "," and "." in joined) or "_" in joined:
+        if _has_thousands_points(joined, layout) or "_" in joined:  # Python reads 1_0 as 10
             raise ValueError
-        plain = np.array(joined.replace(layout.decimal, ".").split("\n"), dtype=np.float64)
+        plain = np.array(joined.replace(layout.decimal[-1], ".").split("\n"), dtype=np.float64)
         values[filled] = np.where(np.isnan(plain), HOLE, plain)
     except ValueError:
         values[filled] = [to_number(cell, layout.decimal) for cell in cells if cell]

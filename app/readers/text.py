@@ -44,14 +44,14 @@ def to_text(content: bytes) -> str:
 
 def read_text(text: str) -> Recording:
     """Read one table: columns of numbers under any title lines, or a channel in each row."""
-    # DOS's end-of-file mark, and the padding of a logger's last block.
-    text = text.rstrip("\x1a\0").rstrip(" \n")
-    if not text or "\0" in text or not re.search("[0-9]", text[: 2**20]):
-        raise unknown_format()
+    # DOS's end-of-file mark, a logger's padding and blank lines. One line end isn't worth a copy.
+    if not (text[-1:] == "\n" and text[-2:-1].isalnum()):
+        text = text.rstrip("\x1a\0 \n")
+    if not text or "\0" in text:
+        raise _unknown_format()
     if sideways := _sideways(text):
         return sideways
     layout = find_layout(text)
-    check_channel_count(len(layout.kinds))
     above = first_lines(text, layout.start)
     header = read_header(above, layout)
     begin, end = _offset(text, layout.start), _end_of_rows(text, layout)
@@ -61,7 +61,7 @@ def read_text(text: str) -> Recording:
     return Recording(tuple(channels_of(columns, locate=locate)), header.facts.shaft_rpm)
 
 
-def unknown_format() -> Malformed:
+def _unknown_format() -> Malformed:
     return Malformed(
         "The file is not of a known format. Send a CSV, TSV or other text table, xlsx, WAV, "
         "MATLAB, HDF5, NumPy, TDMS, UFF 58 or LabVIEW LVM file.",
@@ -84,7 +84,9 @@ def _end_of_rows(text: str, layout: Layout) -> int:
     candidate = end
     for _ in range(_LONGEST_FOOTER):
         begin = text.rfind("\n", 0, candidate) + 1
-        if is_row(split_line(text[begin:candidate], layout.delimiter), layout.kinds):
+        if is_row(
+            split_line(text[begin : min(candidate, begin + 2**12)], layout.delimiter), layout.kinds
+        ):
             return candidate
         candidate = max(0, begin - 1)
     return end
@@ -97,8 +99,8 @@ def _check_size(text: str, begin: int, end: int, layout: Layout) -> None:
         return
     head = "\n".join(first_lines(text, 64, begin))
     values = read_rows(head, 0, len(head), layout, first_line=layout.start + 1).values
-    signals = np.count_nonzero(np.any(values[:, 1:] < values[:, :-1], axis=1))
-    check_sample_count(lines * int(max(1, signals, len(values) - 4)), field="file")
+    signals = int(np.count_nonzero(np.any(values[:, 1:] < values[:, :-1], axis=1)))
+    check_sample_count(lines * max(1, signals, len(values) - 2), field="file")
 
 
 def _columns(rows: Rows, layout: Layout, header: Header) -> tuple[list[Column], Locate]:
@@ -135,7 +137,7 @@ def _kept_lines(rows: Rows, layout: Layout, header: Header) -> np.ndarray | None
     An empty row is only spacing where a time column will show any sample that it stands for, and so
     is a blank line, except in a single column: that is how a spreadsheet writes an empty cell.
     """
-    empty = np.isnan(rows.values).all(axis=0)
+    empty = np.asarray(np.isnan(rows.values).all(axis=0))
     if not empty.any():
         return None
     spacing = rows.blank
@@ -171,13 +173,14 @@ def _past_midnight(seconds: Float64) -> Float64:
 
 def _sideways(text: str) -> Recording | None:
     """A table with a channel in each row, each perhaps led by its title. None for any other."""
-    last = text[text.rfind("\n") + 1 :][: 2**12]
+    begin = text.rfind("\n", 0, -1) + 1
+    last = text[begin : begin + 2**12].rstrip("\n")
     delimiter = next((mark for mark in ";\t," if mark in last), None)
     width = len(split_line(last.rstrip(";\t,"), delimiter))
     if width < _NARROWEST_SIDEWAYS or kind_of(split_line(last, delimiter)[1]) != "number":
         return None
     count = text.count("\n") + 1
-    if count > text.count(delimiter or " ", text.rfind("\n") + 1):
+    if count > text.count(delimiter or " ", begin):
         return None
     check_channel_count(count)
     columns, above = [], []

@@ -111,7 +111,7 @@ def _was_float32(probe: Float64) -> bool:
 
 def _on_exact_grid(steps: Float64, usual: float, resolution: float) -> bool:
     """Whether the interval is a whole number of the stamps' last digit, as 0.001 s is."""
-    odd = np.count_nonzero((steps < 0.99 * usual) | (steps > 1.01 * usual))
+    odd = int(np.count_nonzero((steps < 0.99 * usual) | (steps > 1.01 * usual)))
     return resolution <= 1.01 * usual and odd <= 1 + steps.size // 100
 
 

@@ -12,7 +12,6 @@ import numpy as np
 from pyuff.datasets.dataset_58 import _extract58
 
 from app.readers.columns import Column, channel_of, timebase_of, titled
-from app.readers.facts import Facts
 from app.readers.recording import (
     Channel,
     Problem,
@@ -99,8 +98,8 @@ def _points(header: dict[str, Any], body: bytes) -> tuple[Float64 | None, Float6
     # Some writers fill the last line with zeros.
     if not 0 <= values.size - needed < 6:
         raise damaged(f"a data set announces {needed:,} values and has {values.size:,}")
-    points = values[:needed].reshape(-1, width)
-    return None if even else points[:, 0], points[:, int(not even)]
+    table = values[:needed].reshape(-1, width)
+    return None if even else table[:, 0], table[:, int(not even)]
 
 
 def _channel(header: dict[str, Any], body: bytes) -> Channel:
@@ -117,7 +116,7 @@ def _channel(header: dict[str, Any], body: bytes) -> Channel:
     rate = rate_from_interval(header["abscissa_inc"], unit.factor if unit else 1)
     # An abscissa in revolutions or degrees gives no rate.
     timed = unit or not (known or header["abscissa_axis_units_lab"].lower().startswith("rev"))
-    return channel_of(replace(column, facts=Facts(rate if timed else None)), Timebase())
+    return channel_of(column, Timebase(rate if timed else None))
 
 
 def _not_a_waveform(header: dict[str, Any]) -> Problem | None:

@@ -85,6 +85,11 @@ def test_equal_names_are_told_apart_by_their_place():
     assert [channel.name for channel in read(grouped).channels] == ["de/acc", "nde/acc"]
 
 
+def test_settings_come_from_a_struct_of_settings_only():
+    variables = {"a": A, "info": {"Fs": 12e3}, "gap": {"value": 1.2, "unit": "mm"}}
+    assert summary(read(w.mat(variables))) == [("a", RATE_HZ, None)]
+
+
 def test_a_shaft_rate_is_not_a_sample_rate():
     assert summary(read(w.mat({"b": {"gs": A, "sr": 97656, "rate": 25}}))) == [("gs", 97656, "g")]
     assert read(w.mat({"a": A, "rate": 25})).channels[0].sample_rate_hz is None
@@ -170,8 +175,8 @@ def test_a_spectrum_is_refused_by_name(content):
     [
         (b"", "empty_file"),
         (b"\r\n \n", "empty_file"),
-        (b"Dear colleague, the pump is noisy.", "unknown_format"),
-        (b"time,accel\n", "unknown_format"),
+        (b"Dear colleague, the pump is noisy.", "no_waveform"),
+        (b"time,accel\n", "no_waveform"),
         (np.random.default_rng(0).bytes(4096), "unknown_format"),
         (pickle.dumps(A), "unknown_format"),
         (w.wav(A, "PCM_16", "FLAC"), "unknown_format"),

@@ -37,7 +37,8 @@ def test_an_empty_folder_is_refused(tmp_path):
             "cp1252",
         ),
         (
-            "label\tbearing\tshaft_rpm\tsample_rate_hz\tpath\nok\t6205\t1,797.5\t12000.0\tde/ä.npy\n",
+            "label\tbearing\tshaft_rpm\tsample_rate_hz\tpath\n"
+            "ok\t6205.0\t1,797.5 rpm\t12000.0\tde/ä.npy\n",
             "utf-16",
         ),
     ],

@@ -1,5 +1,7 @@
 """A table as people really save it gives what the clean one gives, or a message."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -58,11 +60,18 @@ SAME_AS_CLEAN = {
     "a comment": CLEAN.replace("\n0.01,", "\n# valve opened\n0.01,"),
     "commented header": "# " + CLEAN,
     "typeset minus": CLEAN.replace(",-", ",\u2212"),
+    "accountants' minus": re.sub(r",-([\d.]+)", r",(\1)", CLEAN),
+    "a mark a column": CLEAN.splitlines()[0].replace(",", ";")
+    + "\n"
+    + rows([str(t) for t in TIME_S.tolist()], A, B, delimiter=";", decimal=","),
     "padded title": "Survey,,\n,,\n" + CLEAN,
     "settings as a table": "load,temperature,level\n75,40,3\n\n" + CLEAN,
     "separator hint": "sep=,\n" + CLEAN,
     "total": CLEAN + "Total,1.5,2.5\n",
     "index and text": ",time (s),a (m/s²),tag,b (m/s²)\n" + rows(INDEX, TIME_S, A, ["P1"] * 240, B),
+    "text with spaces": "time (s)\ttag\ta (m/s²)\tb (m/s²)\n"
+    + rows(TIME_S, ["Pump 3"] * 240, A, B, delimiter="\t"),
+    "a warming sensor": "time (s),T,a (m/s²),b (m/s²)\n" + rows(TIME_S, 20 + INDEX**0.5, A, B),
     "time last": "a (m/s²),b (m/s²),time_us\n" + rows(A, B, TIME_S * 1e6),
     "time each": "t/s,a in m/s²,t/s,b in m/s²\n" + rows(TIME_S, A, TIME_S, B),
     "settings only": "Sample Rate (Hz),12000\nUnit,m/s^2\n" + rows(A, B),
@@ -136,9 +145,11 @@ def test_thousands_marks(thousands, decimal):
         "n;x\n" + rows(INDEX, [f"{v:_.0f}".replace("_", ".") for v in A * 2000], delimiter=";"),
         "n\tx\n" + rows(INDEX, [f"{v:,.0f}" for v in A * 2000], delimiter="\t"),
         "time,a\n" + rows(TIME_S, A, decimal=","),
-        "a;b\n" + rows(A, [str(v).replace(".", ",") for v in B], delimiter=";"),
+        "a;b\n"
+        + rows(A, [str(v).replace(".", ".,"[n % 2]) for n, v in enumerate(B)], delimiter=";"),
+        "a,b\n" + rows([f"{v} g" for v in A], B),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_ambiguous_numbers_are_refused(text):
     assert refusal(text).code == "ambiguous_numbers"
@@ -162,6 +173,12 @@ def test_a_hole_spoils_only_its_own_channel(mark, row):
 def test_a_hole_in_a_single_column(mark):
     cells = [mark if n == 3 else value for n, value in enumerate(A)]
     assert "hole at line 5" in refusal("a\n" + rows(cells)).detail
+
+
+def test_a_faulty_first_row_is_not_taken_for_a_title():
+    assert "hole at line 2" in read("a,b\n~0.25,0.5\n" + rows(A, B)).channels[0].problem.detail
+    assert "hole at line 2" in refusal("a\nabout 0.2465\n" + rows(A)).detail
+    assert_channels(read("Date,2024-03-01\n" + rows(A, B)), A, B)
 
 
 def test_an_empty_row_is_a_hole_where_no_time_vouches_for_it():
