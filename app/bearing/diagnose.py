@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from app.bearing import quality
 from app.bearing.batch import group
+from app.bearing.envelope import diagnose as envelope
 from app.bearing.extras import with_plots, with_problems, with_velocity
 from app.bearing.request import BearingRequest
 from app.bearing.result import BearingDiagnosis
@@ -54,11 +55,8 @@ def _check_for_envelope(request: BearingRequest, name: str) -> None:
 
 def check_model(model: Model) -> None:
     """Raise `ValueError` if the card's classes, input or calibration can't be served."""
-    if model.card.kind == "bearing_window":
-        return window.check_model(model)
-    from app.bearing.envelope import diagnose as envelope  # LATE
-
-    envelope.check_model(model)
+    kind = window if model.card.kind == "bearing_window" else envelope
+    kind.check_model(model)
 
 
 def diagnose(requests: Sequence[BearingRequest], model: Model) -> list[BearingDiagnosis]:
@@ -67,8 +65,6 @@ def diagnose(requests: Sequence[BearingRequest], model: Model) -> list[BearingDi
     if model.card.kind == "bearing_window":
         verdicts = window.diagnose(batches, model)
     else:
-        from app.bearing.envelope import diagnose as envelope  # LATE
-
         in_order = [request for batch in batches for request in batch.requests]
         verdicts = iter(envelope.diagnose(in_order, model))
     answers = {}

@@ -9,6 +9,7 @@ import scipy.fft
 from app.bearing.indicators import Float64
 from app.bearing.options import AccelerationUnit, MachineClass
 from app.bearing.result import Velocity
+from app.bearing.taper import taper
 from app.diagnosis import ZONES
 from app.samples import Float32
 
@@ -36,12 +37,10 @@ def mean_square_velocity(standard: Float32, *, rate_hz: float) -> Float64:
     """The mean square within the band of each row's integral over time, by Parseval's theorem."""
     length = standard.shape[1]
     fade = min(length // 2, round(FADE_S * rate_hz))
-    rise = np.sin(np.arange(0.5, fade, dtype=np.float32) * (math.pi / 2 / fade)) ** 2
-    taper = np.ones(length, np.float32)
-    taper[:fade], taper[-fade:] = rise, rise[::-1]
+    weights = taper(length, fade=fade)
     # The mean under the taper: any other would leave an offset for the integral to magnify.
-    tapered = standard - (np.vecdot(standard, taper) / taper.sum())[:, None]
-    tapered *= taper
+    tapered = standard - (np.vecdot(standard, weights) / (length - fade))[:, None]
+    tapered *= weights
     size = scipy.fft.next_fast_len(length, real=True)
     step_hz = rate_hz / size
     first, last = math.ceil(BAND_HZ[0] / step_hz), math.floor(BAND_HZ[1] / step_hz)

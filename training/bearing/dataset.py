@@ -101,7 +101,8 @@ def spread_windows(record: Record, count: int) -> Float32:
 
 def protocol_windows(records: Iterable[Record]) -> tuple[Float32, NDArray[np.intp]]:
     """The protocol's 90 test windows of each class, shared among its records, and their labels."""
-    windows, labels = [], []
+    windows: list[Float32] = []
+    labels = []
     for label, own in by_class(records).items():
         shares = np.array_split(range(TEST_WINDOWS), len(own))
         windows += map(spread_windows, own, map(len, shares))

@@ -10,7 +10,7 @@ import numpy as np
 from app.bearing.window.cutting import cut, images
 from app.inference.card import NETWORK_FILE
 from app.inference.model import Model, load_model
-from app.inference.registry import DEFAULT_WINDOW_MODEL, SHIPPED
+from app.inference.registry import SHIPPED
 from training import views
 from training.bearing import cwru
 from training.bearing import window_strangers as strangers
@@ -27,6 +27,8 @@ from training.bearing.mfcnn import Pooling
 from training.bearing.window_scores import Score, protocol_score, score_records, share
 from training.bearing.window_training import Settings, Trained, train, window_card
 from training.export import save
+
+SHIPPED_MODEL = "mfcnn-cwru"
 
 
 def protocol_split(data: DataSet) -> tuple[list[Record], list[Record]]:
@@ -55,7 +57,7 @@ class _Evaluation:
         self._runs: dict[str, Trained] = {}
 
     def shipped(self) -> Iterator[str]:
-        model = load_model(SHIPPED / DEFAULT_WINDOW_MODEL)
+        model = load_model(SHIPPED / SHIPPED_MODEL)
         windows, records = score_records(model, split_by_time(self.data.records)[1])
         yield f"last 30% of each record, not trained on, windows: {windows}"
         yield f"last 30% of each record, not trained on, records: {records}"
@@ -135,7 +137,7 @@ def evaluate(args: argparse.Namespace) -> None:
     """Print the chosen parts, or all."""
     evaluation = _Evaluation(args)
     parts = {
-        "shipped": (f"The shipped {DEFAULT_WINDOW_MODEL}", evaluation.shipped),
+        "shipped": (f"The shipped {SHIPPED_MODEL}", evaluation.shipped),
         "protocol": ("The paper's protocol, at 0 hp", evaluation.protocol),
         "loads": ("Trained on three loads, tested at the fourth", evaluation.loads),
         "pooling": ("Average against max pooling, under the protocol", evaluation.pooling),

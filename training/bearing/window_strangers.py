@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import scipy.fft
+from numpy.typing import ArrayLike
 
 from app.bearing.window.cutting import WINDOW
 from app.inference.model import Model
@@ -24,7 +25,7 @@ def synthetic_windows(seed: int) -> dict[str, Float32]:
     each = (SYNTHETIC_WINDOWS, 1)
     frequency = np.linspace(0, 1, WINDOW + 1)
 
-    def noise(gain: object) -> Float32:
+    def noise(gain: ArrayLike) -> Float32:
         white = scipy.fft.rfft(rng.standard_normal((SYNTHETIC_WINDOWS, 2 * WINDOW)))
         return scipy.fft.irfft(white * gain)[:, :WINDOW]
 
@@ -33,14 +34,14 @@ def synthetic_windows(seed: int) -> dict[str, Float32]:
         return np.sin(math.pi * pitch * np.arange(WINDOW) + phase)
 
     centre, width = rng.uniform(0.05, 0.95, each), rng.uniform(0.02, 0.3, each)
-    kinds = {
+    kinds: dict[str, ArrayLike] = {
         "white noise": noise(1),
         "noise from brown to violet": noise((frequency + 0.002) ** rng.uniform(-1, 1, each)),
         "noise through a resonance": noise(1 / np.hypot(1, (frequency - centre) / width * 2)),
         "pure tones": tone(),
         "three tones in noise": tone() + tone() + tone() + rng.uniform(0, 1, each) * noise(1),
     }
-    return {kind: windows.astype(np.float32) for kind, windows in kinds.items()}
+    return {kind: np.asarray(windows, np.float32) for kind, windows in kinds.items()}
 
 
 def unknown_synthetic(model: Model, *, seed: int) -> dict[str, tuple[int, int]]:

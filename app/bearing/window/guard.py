@@ -1,8 +1,8 @@
 """Tells whether windows come from the machine, and a condition, that a model was trained on.
 
 A network names a class for anything. The guard measures how far a window's coarse spectrum lies
-from that class's training windows, as a squared Mahalanobis distance per feature: about 1 for
-the class's own windows.
+from that class's training windows, as a squared Mahalanobis distance, scaled so that 95% of
+the class's own held-out windows are under 1.
 """
 
 import math
@@ -14,20 +14,24 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from app.bearing.indicators import Records
+from app.bearing.taper import taper
 from app.bearing.window.cutting import USABLE_BAND, WINDOW
 from app.samples import Float32
 
 Indices = NDArray[np.intp]
 
 # Coarse enough that lines stay in their band as the load changes the speed.
-BANDS = 16
+BANDS = 32
 FEATURES = BANDS + 1
 # 30 dB under the window's mean level, so that rounding in a saved file changes no feature.
 BAND_FLOOR = 1e-3
 
+# Each window takes a copy of its class's matrix, so a long record goes in pieces.
+_CHUNK = 128
 _BINS = round(USABLE_BAND * WINDOW / 2)
-_HANN = np.hanning(WINDOW)
-_TAPER = (_HANN / np.linalg.norm(_HANN)).astype(np.float32)
+# Short fades keep nearly every sample, which steadies the band powers more than leakage harms them.
+_TAPER = taper(WINDOW, fade=WINDOW // 10)
+_TAPER /= np.linalg.norm(_TAPER)
 # Averages the squared real and imaginary parts of each band's bins.
 _BAND_MEAN = np.repeat(np.eye(BANDS, dtype=np.float32) * BANDS / _BINS, 2 * _BINS // BANDS, axis=0)
 
@@ -57,8 +61,11 @@ class Guard:
 
     def distance(self, found: Float32, classes: Indices) -> Float32:
         """How far each row of features lies from the class given for it."""
+        if len(found) > _CHUNK:
+            parts = (slice(at, at + _CHUNK) for at in range(0, len(found), _CHUNK))
+            return np.concatenate([self.distance(found[part], classes[part]) for part in parts])
         residual = (found - self.means[classes])[:, None, :] @ self.whitening[classes]
-        return np.vecdot(residual, residual)[:, 0] / FEATURES
+        return np.vecdot(residual, residual)[:, 0]
 
     def limit(self, windows: int) -> float:
         """The limit for the mean of so many windows. Neighbours are alike, so it falls slowly."""

@@ -26,7 +26,14 @@ ANY_MACHINE = (
     "model, which serves any machine; or train a model on yours with `rotordx train bearing`."
 )
 
-FAULTS = tuple(fault for fault in get_args(BearingFault) if fault != "unknown")
+# A fault needs a severity. Where its class has none, the middle one misleads least.
+UNGRADED_SEVERITY = "medium"
+UNGRADED = Notice(
+    "severity_not_graded",
+    f"This class was trained without a severity, so {UNGRADED_SEVERITY} is no measurement.",
+)
+
+FAULTS = get_args(BearingFault)
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ def reader_for(model: Model) -> Reader:
     for entry in card.classes:
         if entry.fault not in FAULTS or not set(entry.elements) <= set(ELEMENTS):
             raise ValueError(f"its class {entry.name} names no fault of {', '.join(FAULTS)}")
-        if entry.severity is None or (entry.severity == "none") != (entry.fault == "healthy"):
+        if (entry.severity == "none") != (entry.fault == "healthy"):
             raise ValueError(f"its class {entry.name} has no severity that fits its fault")
     faults = np.array([entry.fault for entry in card.classes])
     return Reader(
@@ -89,13 +96,13 @@ def verdict(vote: Vote, reader: Reader, *, windows: int, obstacle: Notice | None
     subject = "The window is" if windows == 1 else f"{vote.familiar} of {windows} windows are"
     return {
         "fault": entry.fault,
-        "severity": entry.severity,
+        "severity": entry.severity or UNGRADED_SEVERITY,
         "confidence": vote.support,
         "label": entry.name,
         "probabilities": probabilities,
         "explanation": f"{subject} like the recordings that {reader.name} was trained on, and "
-        f"its class {entry.name} fits best. The verdict and severity are that class's.",
-        "warnings": (),
+        f"its class {entry.name} fits best.",
+        "warnings": () if entry.severity else (UNGRADED,),
         "elements": entry.elements,
     }
 
@@ -113,6 +120,11 @@ def _doubt(vote: Vote, reader: Reader, windows: int) -> Notice | None:
         )
     if windows > 1 and vote.distance > reader.guard.limit(windows):
         return _unfamiliar(reader)
+    if entry.fault == "unknown":
+        return Notice(
+            "class_without_fault",
+            f"The signal fits {reader.name}'s class {entry.name}, which names no bearing fault.",
+        )
     return None
 
 

@@ -1,0 +1,140 @@
+import csv
+
+import numpy as np
+import pytest
+import scipy.signal
+
+from app.bearing import quality
+from app.bearing.batch import group
+from app.bearing.diagnose import choose_model, diagnose
+from app.bearing.request import BearingRequest
+
+RATE_HZ = 12_000
+TIME_S = np.arange(3 * RATE_HZ) / RATE_HZ
+NOISE = np.random.default_rng(0).normal(size=len(TIME_S))
+RUNNING = 0.1 * (NOISE + np.roll(NOISE, 1) + np.sin(2 * np.pi * 29.5 * TIME_S))
+SPEED = {"sample_rate_hz": RATE_HZ, "shaft_rpm": 1770, "bearing": "6205"}
+
+
+def holed(signal, where, value=0.0):
+    signal = signal.copy()
+    signal[where] = value
+    return signal
+
+
+def codes(signal, **fields):
+    request = BearingRequest(signal=signal, **{"sample_rate_hz": RATE_HZ} | fields)
+    problems = quality.inspect(group([request])[0], rate_hz=request.sample_rate_hz)
+    return [problem.notice.code for problem in problems.get(0, [])]
+
+
+def sine(frequency_hz):
+    return np.sin(2 * np.pi * frequency_hz * TIME_S)
+
+
+BAD = {
+    "both rails": ("clipping", RUNNING.clip(-0.4, 0.4)),
+    "one rail": ("clipping", RUNNING.clip(max=0.3)),
+    "hard": ("clipping", RUNNING.clip(-0.03, 0.03)),
+    "clipped and rounded": ("clipping", RUNNING.clip(-0.3, 0.3).round(2)),
+    "zeros": ("dropouts", holed(RUNNING, slice(5000, 5040))),
+    "zeros at the start": ("dropouts", holed(RUNNING, slice(0, 900))),
+    "zeros under a bias": ("dropouts", holed(RUNNING - 0.7, slice(5000, 5040))),
+    "held": ("dropouts", holed(RUNNING, slice(5000, 6000), RUNNING[5000])),
+    "many and brief": ("dropouts", holed(RUNNING, np.arange(len(TIME_S)) % 500 < 8)),
+    "dead half": ("dropouts", holed(RUNNING, TIME_S > 1.4)),
+    "ramp": ("sensor_drift", RUNNING + 0.1 * TIME_S),
+    "settling": ("sensor_drift", RUNNING + 2 * np.exp(-TIME_S / 0.3)),
+    "wander": ("sensor_drift", RUNNING + 0.3 * sine(0.8)),
+    "pulled off": ("sensor_unplugged", RUNNING * np.where(TIME_S > 2, 0.01, 1)),
+    "idle converter": ("sensor_unplugged", NOISE.round() / 2**15),
+    "50 Hz hum": ("sensor_unplugged", sine(50.05) + 0.2 * sine(150.15) + 0.05 * NOISE),
+    "60 Hz hum": ("sensor_unplugged", 1e-3 * sine(60) + 1e-5 * NOISE),
+    "magnitudes": ("spectrum_not_waveform", abs(np.fft.rfft(RUNNING))),
+    "noise's magnitudes": ("spectrum_not_waveform", abs(np.fft.rfft(NOISE))),
+    "powers": ("spectrum_not_waveform", abs(np.fft.rfft(RUNNING)) ** 2),
+}
+GOOD = {
+    "plain": RUNNING,
+    "biased": RUNNING + 12,
+    "just above zero": RUNNING - RUNNING.min(),
+    "coarsely rounded": (RUNNING * 30).round(),
+    "exactly periodic": sine(1000),
+    "tiled": np.tile(RUNNING[:500], 70),
+    "strong 1X": RUNNING + 5 * sine(12.3),
+    "a knock": holed(RUNNING, 777, 30),
+    "impacts in silence": np.exp(-3000 * (TIME_S % 0.05)) * sine(3100),
+}
+
+
+@pytest.mark.parametrize("case", BAD)
+def test_a_bad_measurement_is_named_and_never_healthy(models, case):
+    code, signal = BAD[case]
+    assert codes(signal) == codes(signal * 1e-20) == [code]
+    request = BearingRequest(signal=signal, **SPEED)
+    (answer,) = diagnose([request], choose_model(request, models))
+    assert (answer.fault, answer.severity, answer.confidence) == ("unknown", None, None)
+    assert (answer.warnings[0].code, answer.warnings[0].message) == (code, answer.explanation)
+
+
+def test_the_same_machine_well_measured_is_healthy(models):
+    request = BearingRequest(signal=RUNNING, **SPEED)
+    assert diagnose([request], choose_model(request, models))[0].fault == "healthy"
+
+
+@pytest.mark.parametrize("case", GOOD)
+def test_an_odd_but_sound_record_passes(case):
+    assert codes(GOOD[case]) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "window"),
+    [
+        ("clipping", RUNNING[:400].clip(-0.25, 0.25)),
+        ("dropouts", holed(RUNNING[:400], slice(100, 108))),
+        ("sensor_drift", RUNNING[:400] + np.linspace(0, 3, 400)),
+        ("spectrum_not_waveform", abs(np.fft.rfft(RUNNING[:798]))),
+    ],
+)
+def test_one_window_is_enough_to_tell(code, window):
+    assert codes(window) == [code]
+
+
+def test_a_level_is_judged_only_with_a_unit_and_only_for_white_noise():
+    assert codes(1e-4 * NOISE, unit="g") == ["sensor_unplugged"]
+    assert codes(1e-4 * NOISE) == codes(1e-4 * RUNNING, unit="g") == []
+
+
+def test_a_shaft_at_the_mains_frequency_is_not_hum():
+    assert codes(sine(49.9) + 0.05 * NOISE, shaft_rpm=2990) == []
+
+
+def test_no_real_record_or_window_raises_an_alarm(data_dir):
+    folder = data_dir / "bearings"
+    with (folder / "manifest.csv").open() as lines:
+        rows = list(csv.DictReader(lines))
+    alarms = windows = 0
+    for row in rows:
+        signal, rate_hz = np.load(folder / row["file"]), float(row["sample_rate_hz"])
+        fields = {"sample_rate_hz": rate_hz, "unit": row["unit"] or None}
+        assert codes(signal, shaft_rpm=float(row["shaft_rpm"]), **fields) == [], row["file"]
+        batch = group([BearingRequest(windows=signal[:20_000].reshape(-1, 400), **fields)])[0]
+        alarms += len(quality.inspect(batch, rate_hz=rate_hz))
+        windows += 50
+    assert len(rows) == 216
+    assert alarms < windows / 1000
+
+
+@pytest.mark.parametrize("fields", [{}, {"shaft_rpm": 1797, "bearing": "6205"}])
+def test_a_clipped_real_record_still_names_its_fault(data_dir, models, fields):
+    signal = np.load(data_dir / "bearings" / "cwru" / "130_DE_OR007at6_12k.npy")
+    request = BearingRequest(signal=signal.clip(-3, 3), sample_rate_hz=RATE_HZ, **fields)
+    (answer,) = diagnose([request], choose_model(request, models))
+    assert (answer.fault, answer.warnings[0].code) == ("outer_race", "clipping")
+
+
+def test_a_real_spectrum_is_caught_as_magnitudes_or_in_decibels(data_dir):
+    signal = np.load(data_dir / "bearings" / "cwru" / "97_DE_normal_48k.npy")
+    _, density = scipy.signal.welch(signal, nperseg=16384)
+    assert codes(density**0.5) == ["spectrum_not_waveform"]
+    assert codes(10 * np.log10(density)) == ["sensor_drift"]
