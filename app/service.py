@@ -82,7 +82,7 @@ def load_models(
 
 @dataclass(slots=True)
 class Job:
-    """A valid request, its model, its arrival (`perf_counter`), and what decoding took and found."""
+    """A valid request, its model, its arrival (`perf_counter`), what decoding took and found."""
 
     request: Fields
     model: Model

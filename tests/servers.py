@@ -28,7 +28,7 @@ class Server(str):
     def log(self):
         return self.log_path.read_text()
 
-    def metric(self, name, **labels):
+    def metric(self, name, /, **labels):
         """The sum of the samples called `name` that have `labels`."""
         families = text_string_to_metric_families(httpx.get(f"{self}/metrics").text)
         return sum(

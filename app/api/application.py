@@ -16,13 +16,13 @@ from app.api.openapi import openapi_document
 from app.api.processing import Processor
 from app.api.replies import JSON, PROBLEM_JSON, problem, success
 from app.api.schemas import Health, LoadedModel, ModelList
+from app.bearing.diagnose import ENVELOPE_MODEL
 from app.inference.registry import Registry
 from app.inference.session import CUDA
+from app.orbit.options import DEFAULT_MODEL
 from app.service import load_models
 from app.settings import Settings
 from app.web.routes import mount
-
-SHIPPED_DEFAULTS = ("mfcnn-envelope", "orbit-compact")
 
 
 def create_app(settings: Settings) -> Gateway:
@@ -47,7 +47,7 @@ def _get_routes(models: Registry, metrics: Metrics, *, api_key_required: bool) -
     @app.get("/models")
     async def list_models() -> ModelList:
         """The loaded models: their classes, input, training data and measured results."""
-        defaults = (*SHIPPED_DEFAULTS, models.window_model)
+        defaults = (ENVELOPE_MODEL, DEFAULT_MODEL, models.window_model)
         listed = [
             LoadedModel(**vars(m.card), provider=m.provider, default=m.card.name in defaults)
             for m in models

@@ -64,7 +64,7 @@ def decode(posted: Posted, notices: list[Notice]) -> Fields:
     if posted.media_type == JSON:
         for name, _ in _query(posted):
             raise InvalidRequest(
-                f"{name[:64]} is in the query string. With a JSON body, send every field in the body.",
+                f"{name[:64]} is in the query string. With JSON, send every field in the body.",
                 code="unknown_field",
                 field=name[:64],
             )

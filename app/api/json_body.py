@@ -30,7 +30,7 @@ def read_json(body: bytes, *, known: Collection[str]) -> dict[str, Any]:
         raise _explain(body) from None
     if not isinstance(document, simdjson.Object):
         raise InvalidRequest(
-            'The body must be a JSON object, such as {"signal": [...]} or {"x": [...], "y": [...]}.',
+            'The body must be a JSON object, such as {"signal": [...]} or {"x": ..., "y": ...}.',
             code="wrong_type",
         )
     return _Reader(body).fields(document, known=known)
@@ -38,12 +38,12 @@ def read_json(body: bytes, *, known: Collection[str]) -> dict[str, Any]:
 
 class _Reader:
     def __init__(self, body: bytes) -> None:
-        # simdjson flattens nested lists unasked. Only a body with a "[" to spare can have one.
         self._body = body
         self._lists: list[tuple[str, Any]] = []
 
     def fields(self, document: Any, *, known: Collection[str]) -> dict[str, Any]:
         values = self._object(document, known=known, prefix="")
+        # simdjson flattens nested lists unasked. Only a body with a "[" to spare can have one.
         if _has_more_brackets(self._body, than=len(self._lists)):
             for name, array in self._lists:
                 if name and array.mini.count(b"[") > 1:
@@ -115,10 +115,9 @@ def repeated_field(name: str) -> InvalidRequest:
 
 def _has_more_brackets(body: bytes, *, than: int) -> bool:
     at = -1
-    for _ in range(than + 1):  # find is several times quicker than count
-        if (at := body.find(b"[", at + 1)) < 0:
-            return False
-    return True
+    while than >= 0 and (at := body.find(b"[", at + 1)) >= 0:  # several times quicker than count
+        than -= 1
+    return than < 0
 
 
 def _not_numbers(name: str) -> InvalidRequest:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from time import perf_counter
+from typing import Any
 
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope
@@ -80,7 +81,7 @@ async def _withdraw_if_abandoned(
     batcher: Batcher[Posted, Reply], reply: asyncio.Future[Reply], receive: Receive
 ) -> None:
     # With the body read, all that is left to receive is the client's leaving.
-    gone = asyncio.ensure_future(receive())
+    gone: asyncio.Future[Any] = asyncio.ensure_future(receive())
     await asyncio.wait([reply, gone], return_when=asyncio.FIRST_COMPLETED)
     gone.cancel()
     if batcher.withdraw(reply):

@@ -47,12 +47,13 @@ class OrbitResponse(OrbitDiagnosis):
 
 @dataclass(frozen=True)
 class ChannelSummary:
-    """One channel of a file. Null where the file doesn't say."""
+    """One channel of a file. Null where the file doesn't say; `problem` is why it can't be used."""
 
     name: str
     samples: int
     sample_rate_hz: float | None
     unit: str | None
+    problem: str | None
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Inspection:
     """What a file holds."""
 
     channels: list[ChannelSummary]
+    shaft_rpm: float | None
 
 
 class Problem(BaseModel):

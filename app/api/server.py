@@ -24,6 +24,15 @@ HUNG_WORKER_S = 60
 SWITCH_INTERVAL_S = 0.001
 
 
+class Supervisor(Multiprocess):
+    """uvicorn's, which would wait out HUNG_WORKER_S for a worker that dies as it is pinged."""
+
+    def keep_subprocess_alive(self) -> None:
+        for worker in self.processes:
+            worker.child_conn.close()  # leaves the worker's as the only copy, so its death is EOF
+        super().keep_subprocess_alive()
+
+
 def start_worker() -> ASGIApp:
     """Build one worker's application from the environment, or stop the whole service."""
     from app.api.application import create_app
@@ -32,7 +41,8 @@ def start_worker() -> ASGIApp:
         application = create_app(read_settings())
     except RotordxError as error:
         logging.getLogger("rotordx").error(error.detail)
-        sys.exit(STARTUP_FAILURE)
+        # At once, or the supervisor may see the pipe close, kill this process and start another.
+        os._exit(STARTUP_FAILURE)
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     gc.freeze()  # else each full collection walks every imported module, and shows in the p99
     return application
@@ -65,7 +75,7 @@ def serve() -> None:
         return
     with tempfile.TemporaryDirectory(prefix="rotordx-metrics-") as folder:
         os.environ[SHARED_METRICS_VARIABLE] = folder
-        supervisor = Multiprocess(config, sockets=[config.bind_socket()])
+        supervisor = Supervisor(config, sockets=[config.bind_socket()])
         supervisor.run()
     if any(worker.exitcode == STARTUP_FAILURE for worker in supervisor.processes):
         sys.exit(STARTUP_FAILURE)

@@ -1,0 +1,60 @@
+import keras
+import numpy as np
+import pytest
+
+from app.errors import InvalidRequest, UnusableModel
+from app.inference.card import Card, ModelClass, ModelInput
+from app.inference.model import load_model
+from training.export import check_export, export, save
+
+EXAMPLES = np.random.default_rng(0).normal(size=(5, 4)).astype(np.float32)
+CARD = Card(
+    name="tiny",
+    version="1",
+    kind="orbit",
+    description="",
+    classes=[ModelClass(name=name, fault="unbalance") for name in "ab"],
+    input=ModelInput(shape=(4,), description=""),
+    training_data=[],
+    command="",
+    seed=0,
+)
+
+
+def tiny_network(seed):
+    keras.utils.set_random_seed(seed)
+    inputs = keras.Input((4,))
+    return keras.Model(inputs, keras.layers.Dense(2, activation="softmax")(inputs))
+
+
+@pytest.fixture(scope="module")
+def exported():
+    return export(tiny_network(0), CARD, examples=EXAMPLES)
+
+
+def test_the_check_notices_another_network(exported):
+    model, _ = exported
+    assert model.card.parameters == 4 * 2 + 2
+    assert check_export(tiny_network(0), model, examples=EXAMPLES) < 1e-6
+    with pytest.raises(RuntimeError, match="differs from Keras"):
+        check_export(tiny_network(1), model, examples=EXAMPLES)
+
+
+def test_a_model_is_replaced_only_when_asked_and_only_by_a_whole_one(exported, tmp_path):
+    model, network = exported
+    folder, newer = tmp_path / "tiny", model.card.model_copy(update={"version": "2"})
+    save(folder, model.card, network, overwrite=False)
+    with pytest.raises(InvalidRequest, match="--overwrite"):
+        save(folder, newer, network, overwrite=False)
+    with pytest.raises(UnusableModel):
+        save(folder, newer, network[:-1], overwrite=True)
+    assert load_model(folder).card.version == "1"
+    save(folder, newer, network, overwrite=True)
+    assert load_model(folder).card.version == "2"
+    assert list(tmp_path.iterdir()) == [folder]
+
+
+def test_a_folder_of_other_things_is_never_replaced(exported, tmp_path):
+    (tmp_path / "record.csv").write_text("1\n")
+    with pytest.raises(InvalidRequest, match="other than a model"):
+        save(tmp_path, exported[0].card, exported[1], overwrite=True)
