@@ -58,7 +58,9 @@ def survey(kind: Kind, args: argparse.Namespace) -> int:
     job = _Job(kind, options, models)
     pictures = _picture_paths(args.plot, entries, alone=alone)
 
-    for entry, picture in zip(_with_progress(entries, alone=alone), pictures, strict=True):
+    # Lines of JSON on the same terminal show the progress themselves, and would break the bar.
+    quiet = alone or (args.json and sys.stdout.isatty())
+    for entry, picture in zip(_with_progress(entries, quiet=quiet), pictures, strict=True):
         try:
             response = _diagnose(entry, job, picture)
         except RotordxError as error:
@@ -139,8 +141,8 @@ def _gather(paths: list[Path], kind: Kind) -> tuple[list[Entry], list[Outcome]]:
     return entries, failures
 
 
-def _with_progress(entries: list[Entry], *, alone: bool) -> Iterator[Entry]:
-    if alone or not sys.stderr.isatty():
+def _with_progress(entries: list[Entry], *, quiet: bool) -> Iterator[Entry]:
+    if quiet or not sys.stderr.isatty():
         yield from entries
         return
     from tqdm import tqdm

@@ -13,6 +13,7 @@ from app.readers.columns import Column, axis_of, channel_of, channels_of, timeba
 from app.readers.facts import Facts, facts_in
 from app.readers.recording import (
     Channel,
+    Problem,
     Recording,
     check_channel_count,
     expands_too_far,
@@ -153,10 +154,12 @@ def _matrix(array: _Array, timebase: Timebase) -> list[Channel]:
     """Time runs along the longer side, so rows and columns read alike."""
     rows, columns = array.values.shape
     if rows == columns:
-        raise no_waveform(
-            f"its matrix is square ({rows} by {rows}), so either side may be time. Save each "
-            "channel as a vector"
+        detail = (
+            f"The matrix is square ({rows} by {rows}), so either side may be time. Save each "
+            "channel as a vector."
         )
+        whole = replace(_column(array, array.values[0]), problem=Problem("no_waveform", detail))
+        return [channel_of(whole, Timebase())]
     vectors = array.values if rows < columns else array.values.T
     named = _column(array, vectors[0])
     table = [Column("", vector, facts=array.facts) for vector in vectors]

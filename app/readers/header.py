@@ -76,6 +76,9 @@ def _cells(line: str, layout: Layout) -> list[str]:
         if len(cells) >= width and not any(cells[width:]) and (at == 0 or _plausible(cells)):
             return cells[:width]
     cells = readings[0]
+    # Rows may leave out their last cells, such as an empty remark.
+    if len(cells) > width > 1 and _plausible(cells[:width]):
+        return cells[:width]
     # A last column of nothing, after a closing delimiter, has no title.
     return [*cells, ""] if len(cells) == width - 1 > 0 and layout.closed else cells
 

@@ -21,6 +21,7 @@ from app.readers.titles import Axis
 from app.samples import check_sample_count
 
 _X_COLUMN = "X_Value"
+_LONGEST_LINE = 2**16
 _SEGMENT = re.compile(r"\n(?=Channels[\t,])")
 _END_OF_ROWS = re.compile(r"\n(?=Notes[\t,]|\*\*\*Start_Special)")
 
@@ -70,7 +71,10 @@ def _read_segment(text: str, separator: str) -> _Segment:
     lines = [line.rstrip(separator + " ") for line in text[:names_at].split("\n")]
     lines = [line + separator * (len(names) - line.count(separator)) for line in lines if line]
     lines = [f"Decimal_Separator{separator},", "\n", *lines, _X_COLUMN]
-    header = lvm_read.read_lines(lines, separator=separator)[0]
+    try:
+        header = lvm_read.read_lines([line[:_LONGEST_LINE] for line in lines], separator)[0]
+    except (SyntaxError, ValueError):
+        raise damaged("a header of this LabVIEW file has an unreadable number") from None
 
     special = _END_OF_ROWS.search(text, begin)
     body = text[begin : special.start() if special else None].rstrip()

@@ -72,6 +72,7 @@ SAME_AS_CLEAN = {
     "text with spaces": "time (s)\ttag\ta (m/s²)\tb (m/s²)\n"
     + rows(TIME_S, ["Pump 3"] * 240, A, B, delimiter="\t"),
     "a warming sensor": "time (s),T,a (m/s²),b (m/s²)\n" + rows(TIME_S, 20 + INDEX**0.5, A, B),
+    "unused last column": CLEAN.replace("\n", ",remark\n", 1),
     "time last": "a (m/s²),b (m/s²),time_us\n" + rows(A, B, TIME_S * 1e6),
     "time each": "t/s,a in m/s²,t/s,b in m/s²\n" + rows(TIME_S, A, TIME_S, B),
     "settings only": "Sample Rate (Hz),12000\nUnit,m/s^2\n" + rows(A, B),
