@@ -19,6 +19,12 @@ FEW_SAMPLES_PER_REVOLUTION = 15.5
 # Under this, a line below 1X has too few cycles to stand apart from it.
 FEW_REVOLUTIONS = 7.5
 
+WRONG_RUNOUT = NoOrbit(
+    "slow_roll_mismatch",
+    "slow_roll is many times larger than x and y, which should contain it. Send it in the same "
+    "unit, from the same probes.",
+)
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -52,6 +58,8 @@ def analyse(request: OrbitRequest) -> Analysis:
         return Analysis(request, probes, shaft, problem, None, tuple(notices))
     if request.slow_roll and speed_known:
         compensated = without_runout(motion, request.slow_roll, scale=shaft.trace.scale)
+        if compensated is None:
+            return Analysis(request, probes, shaft, WRONG_RUNOUT, None, tuple(notices))
         cleaned = clean(compensated, speed_known=True)
     trip = closed_trip(cleaned.motion, speed_known=speed_known)
 

@@ -12,7 +12,7 @@ from app.orbit.folding import draw, harmonics_in, power_of
 from app.orbit.motion import MAX_TURNS_PER_TRIP, MIN_TRIP_SHARE, Motion, locked_turns, white_noise
 from app.orbit.probes import join_probes, split_probes
 from app.orbit.request import SlowRoll
-from app.orbit.scratches import greatest_speed, has_comb, is_rough, roughness, scratch_in
+from app.orbit.scratches import has_comb, is_rough, roughness, scratch_in
 from app.orbit.tones import Tone
 
 # A line counts from this share of 1X, forward plus reverse, less the error of measuring it.
@@ -30,6 +30,8 @@ REPAIRED_SHARE = 0.6
 # Runout is lined up by its harmonics from this order, which the shaft's own motion seldom has.
 MIN_RUNOUT_ORDER, MIN_RUNOUT_HARMONICS, MIN_RUNOUT_COHERENCE = 4, 8, 0.75
 RUNOUT_SHIFTS = 4096
+# Runout is part of the trace. At this many times its RMS, it is in another unit or from another shaft.
+MAX_RUNOUT = 10
 # Ratios between two lines that are drawn as the rosette of an oil whirl.
 WHIRL_RATIOS = (0.35, 0.5)
 CURVE_POINTS = 256
@@ -55,12 +57,14 @@ class Trip:
     nearest: Fraction | None = None
 
 
-def without_runout(motion: Motion, slow_roll: SlowRoll, *, scale: float) -> Motion:
-    """Subtract `slow_roll`, lined up by its own marks where it has enough of them."""
+def without_runout(motion: Motion, slow_roll: SlowRoll, *, scale: float) -> Motion | None:
+    """Subtract `slow_roll`, lined up by its own marks where it has enough. None if it can't fit."""
     whole = motion.harmonics[:, motion.turns_per_trip - 1 :: motion.turns_per_trip]
     readings = (slow_roll.x.astype(float) + 1j * slow_roll.y.astype(float)) / scale
     top = min(whole.shape[1], (readings.size - 1) // 2)
     runout = harmonics_in(fft.fft(readings, norm="forward"), top=top)
+    if power_of(runout).sum() > MAX_RUNOUT**2:
+        return None
     noise = motion.noise[motion.turns_per_trip - 1 :: motion.turns_per_trip]
     turn = np.exp(1j * math.tau * _misalignment(whole[:, :top], runout, noise[:top]))
     shift = turn ** np.arange(1, top + 1)
@@ -80,9 +84,8 @@ def clean(motion: Motion, *, speed_known: bool) -> Cleaned:
     vectors = split_probes(harmonics[:, step - 1 :: step])
     error = math.sqrt(2 * noise.item(min(USUAL_HARMONICS, noise.size - 1)))
     if motion.evenly_timed and has_comb(vectors, noise=error):
-        speeds = [greatest_speed(vector) for vector in vectors]
-        for name, vector, speed in zip("xy", vectors, speeds[::-1], strict=True):
-            scratch = scratch_in(vector, noise=error, orbit_speed=speed)
+        for name, vector, other in zip("xy", vectors, vectors[::-1], strict=True):
+            scratch = scratch_in(vector, other, noise=error)
             if scratch is not None:
                 vector -= scratch
                 scratched += name

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from scipy import fft
@@ -41,7 +40,7 @@ MAX_SLIP_CYCLES = 0.06
 class NoOrbit:
     """Why a trace shows no orbit."""
 
-    code: Literal["noise", "no_full_trip", "dead_probe", "same_channel", "irregular", "too_coarse"]
+    code: str
     reason: str
 
 
@@ -67,7 +66,7 @@ def infer_motion(samples: Points, *, sample_rate_hz: float | None) -> Motion | N
     loop = closed_loop(samples)
     if loop and loop.cycles > MAX_CYCLES_PER_TRIP * loop.trips:
         loop = None
-    if loop and loop.plain and samples.size > MIN_SAMPLES_PER_CYCLE * loop.cycles:
+    if loop and loop.plain and samples.size > MIN_SAMPLES_PER_CYCLE * loop.trips:
         return loop.motion
 
     spectrum = hann_spectrum(samples[: fft.prev_fast_len(samples.size)])

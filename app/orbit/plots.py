@@ -75,7 +75,8 @@ def _spectrum(analysis: Analysis, scale: float) -> FullSpectrum:
     positions = analysis.probes.position(shaft.trace.samples)
     turns = np.arange(positions.size) / positions.size
     if shaft.speed and isinstance(shaft.motion, Motion):
-        turns = shaft.motion.turns[: positions.size]
+        turns = shaft.motion.turns
+        positions = positions[: turns.size]
     orders = order_spectrum(positions, turns, padding=4 if positions.size < 2**14 else 1)
     bins, per_order = orders.spectrum.bins, orders.turns
     one = round(per_order) if shaft.speed else int(orders.spectrum.power.argmax())

@@ -36,15 +36,20 @@ MIN_STEEPNESS, MAX_RISE_SHARE = 1.2, 0.012
 MAX_ROUGH_KURTOSIS = 3.0
 # Roughness is level outside these orders: its trend can't be trusted far from where it is measured.
 ROUGH_ORDERS = (3, 16)
+# A mark that reaches this share of its depth in one step is as brief as the samples can show.
+SPIKE_RISE = 0.6
+# The path leaps through a scratch. It goes round a small loop of its own no faster than nearby.
+MIN_SPURT = 1.5
+# How much of the comb the top harmonic may keep; those below it keep less in proportion.
 RINGING_SHARE = 0.5
 SEARCHES, REWEIGHTINGS = 3, 4
 
 
-def scratch_in(vector: Points, *, noise: float, orbit_speed: float) -> Points | None:
+def scratch_in(vector: Points, other: Points, *, noise: float) -> Points | None:
     """The scratches' part of one probe's harmonics, or None if it has none.
 
     `vector[k]` is the amplitude of harmonic k + 1, and `noise` the RMS of each one's error.
-    `orbit_speed` is the other probe's greatest speed, in lengths a radian.
+    `other` has the other probe's harmonics.
     """
     count = 2 * vector.size + 2
     covered = np.zeros(count, bool)
@@ -66,13 +71,20 @@ def scratch_in(vector: Points, *, noise: float, orbit_speed: float) -> Points | 
     deepest = float(np.abs(depth).max())
     if deepest < max(MIN_DEPTH, MIN_DEPTH_OVER_NOISE * scatter):
         return None
-    # The rise is taken over about 1% of the trip, where noise doesn't pass for steepness.
+    # Steps are taken over about 1% of the trip, where noise doesn't pass for steepness.
     lag = max(count // 128, 1)
+    path = _waveform(vector) + 1j * _waveform(other)
+    steps = np.abs(path - np.roll(path, lag))
+    flank = math.ceil(2 * FLANK_SHARE * count)
+    beside = (np.roll(covered, flank) | np.roll(covered, -flank)) & ~covered
+    if not beside.any() or steps[covered].max() < MIN_SPURT * middle_value(steps[beside]):
+        return None
     rise = float(np.abs(depth - np.roll(depth, lag)).max()) - 3 * scatter
     slope = rise / (lag * math.tau / count)
-    speed = max(orbit_speed, greatest_speed(vector - scratch))
-    brief = deepest < MAX_RISE_SHARE * math.tau * slope or rise > 0.6 * deepest
-    return scratch if brief or slope > MIN_STEEPNESS * speed else None
+    if deepest < MAX_RISE_SHARE * math.tau * slope or rise > SPIKE_RISE * deepest:
+        return scratch
+    speed = max(_greatest_speed(other), _greatest_speed(vector - scratch))
+    return scratch if slope > MIN_STEEPNESS * speed else None
 
 
 def has_comb(vectors: Points, *, noise: float) -> bool:
@@ -84,7 +96,7 @@ def has_comb(vectors: Points, *, noise: float) -> bool:
     return bool(over.max() >= (1 - COMB_QUANTILE) * sizes.shape[1])
 
 
-def greatest_speed(vector: Points) -> float:
+def _greatest_speed(vector: Points) -> float:
     """A probe's greatest speed, in lengths a radian, from the harmonics above its comb."""
     strong = np.abs(vector) > 4 * _comb_level(vector)
     return float(np.abs(_waveform(vector * strong * 1j * np.arange(1, vector.size + 1))).max())

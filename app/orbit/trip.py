@@ -16,9 +16,9 @@ from app.orbit.peaks import middle_value
 MAX_SEAM_STEPS, MAX_SEAM_NOISE = 1.6, 4.5
 # A seam that is out by more than this share of a step is a gap or an overlap.
 SNUG_SHARE = 0.1
-# Steps that change by the first share from one to the next, on a path that turns by under the
+# Steps that mostly change by the first share from one to the next, on a path that turns by under the
 # second (in radians), are unevenly timed. Noise would turn the path as well.
-UNEVEN_SHARE, MAX_UNEVEN_TURN = 0.15, 0.3
+UNEVEN_SHARE, MAX_UNEVEN_TURN = 0.1, 0.3
 # Noise hides a gap between single points, so their means over this share of a record must meet too.
 SEAM_BLOCKS = 64
 # The cosine of the sharpest turn that a smooth curve takes between two such means.
@@ -102,11 +102,12 @@ def closed_loop(samples: Points) -> Loop | None:
         heading = (leaving * arriving.conjugate()).real
         plain = cycles == 1 and heading >= MIN_SEAM_COSINE * abs(leaving * arriving)
     harmonics = harmonics[:, trips - 1 : MAX_HARMONICS * trips : trips]
+    copies = noise < PURE_POWER**2 and not samples.size % trips
     motion = Motion(
         harmonics=harmonics,
         noise=np.full(harmonics.shape[1], 0.0 if uneven else noise),
         turns=np.arange(samples.size) * (trips / samples.size),
-        points=samples if trips == 1 else None,
+        points=samples[: samples.size // trips] if trips == 1 or copies else None,
         evenly_timed=not uneven,
     )
     return Loop(motion, trips, cycles, bool(plain) and snug, snug)
@@ -120,7 +121,9 @@ def _is_uneven(moves: Points, steps: Reals) -> bool:
     turned = moves[1:] * moves[:-1].conj()
     if np.abs(turned.imag).sum() >= MAX_UNEVEN_TURN * turned.real.sum():
         return False
-    return bool(np.abs(steps[1:] - steps[:-1]).sum() > UNEVEN_SHARE * steps.sum())
+    return (
+        2 * np.count_nonzero(np.abs(steps[1:] - steps[:-1]) > UNEVEN_SHARE * steps[1:]) > steps.size
+    )
 
 
 def _overshoots(samples: Points) -> bool:
