@@ -1,0 +1,1 @@
+"""The other serving frameworks. Each `*_app` runs in its own environment, without rotordx."""

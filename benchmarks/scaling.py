@@ -1,0 +1,96 @@
+"""How the time of every route and reader grows with the number of samples."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from app.limits import MAX_SAMPLES
+from app.readers import read_file
+from benchmarks.bench import Bench
+from benchmarks.calls import Call, Measurement, durations_s
+from benchmarks.errors import Unmeasurable
+from benchmarks.formats import FORMATS, Format, npy
+from benchmarks.inputs import Record, probe_trace, simulated_record
+from benchmarks.report import figure
+from benchmarks.servers import Server, running_rotordx
+
+SIZES = (16_000, 160_000, 1_600_000, 16_000_000)
+# The next size is past JSON's limit. An upload differs from binary by its reader alone.
+LONGEST_JSON = LONGEST_UPLOAD = SIZES[2]
+
+# Makes an input of so many samples, and returns the work to be timed.
+Case = Callable[[int], Callable[[], object]]
+
+
+def run(bench: Bench) -> None:
+    """Time each case at each size, and judge the steepest step of each table."""
+    sizes = [size for size in SIZES if size <= bench.max_samples]
+    record = simulated_record(sizes[-1])
+    with running_rotordx(core=bench.server_core) as server:
+        _tabulate(bench, "Route", sizes, _routes(server, record))
+    readers = (
+        (name, partial(_reading, kind, record), kind.longest) for name, kind in FORMATS.items()
+    )
+    _tabulate(bench, "Reader", sizes, readers)
+
+
+def _tabulate(
+    bench: Bench, subject: str, sizes: list[int], cases: Iterator[tuple[str, Case, int]]
+) -> None:
+    header = [subject, *(f"{size:,}" for size in sizes), "Steepest step"]
+    bench.report.table(f"{subject}s: milliseconds by number of samples", header)
+    steps = {}
+    for name, case, longest in cases:
+        with bench.report.attempt(name):
+            times_ms = [
+                1e3 * min(durations_s(case(size), seconds=bench.seconds / 25, at_least=2))
+                for size in sizes
+                if size <= longest
+            ]
+            steps[name] = max(longer / shorter for shorter, longer in pairwise(times_ms))
+            cells = [*map(figure, times_ms), *[""] * (len(sizes) - len(times_ms))]
+            bench.report.row([name, *cells, f"{figure(steps[name])}x"])
+    if steps:
+        worst = max(steps, key=steps.__getitem__)
+        work = f"Ten times the samples, worst {subject.lower()} ({worst})"
+        bench.report.target(work, steps[worst], "at most", 15, "x")
+
+
+def _routes(server: Server, record: Record) -> Iterator[tuple[str, Case, int]]:
+    def resampled(size: int) -> Measurement:
+        return replace(record.first(size).for_window, fields={"sample_rate_hz": 25_600})
+
+    def case(make: Callable[[int], Measurement], encode: Callable[[Measurement], Call]) -> Case:
+        return lambda size: partial(encode(make(size)).send, server)
+
+    methods: dict[str, Callable[[int], Measurement]] = {
+        "Envelope model": lambda size: record.first(size).for_envelope,
+        "Window model": lambda size: record.first(size).for_window,
+        "Orbit": lambda size: probe_trace("banana", size // 2, with_speed=False),
+        "Orbit, speed given": lambda size: probe_trace("banana", size // 2, with_speed=True),
+    }
+    for name, make in methods.items():
+        yield f"{name}, JSON", case(make, Measurement.as_json), LONGEST_JSON
+        yield f"{name}, binary", case(make, Measurement.as_binary), MAX_SAMPLES
+        yield f"{name}, NumPy upload", case(make, _as_upload), LONGEST_UPLOAD
+    yield "Window model, resampled, binary", case(resampled, Measurement.as_binary), MAX_SAMPLES
+    windows = case(lambda size: record.first(size).as_windows, Measurement.as_json)
+    yield "Window model, `windows`, JSON", windows, LONGEST_JSON
+
+
+def _as_upload(measurement: Measurement) -> Call:
+    return measurement.as_upload(
+        "record.npy", npy(np.column_stack([*measurement.channels.values()]))
+    )
+
+
+def _reading(kind: Format, record: Record, size: int) -> Callable[[], object]:
+    signal = record.signal[:size]
+    read = partial(read_file, kind.content(signal), name=kind.file_name)
+    (channel,) = read().channels
+    if not np.allclose(channel.samples, signal, atol=1e-5):
+        raise Unmeasurable(f"{size:,} samples were not read as they were written")
+    return read
