@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from app.errors import InvalidRequest
-
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
@@ -28,7 +26,7 @@ FAMILY_COLOURS = {
     "repeating": "#8a6d00",
 }
 UNIT_SYMBOLS = {"um": "µm", "m/s2": "m/s²", None: "as recorded"}
-DIRECTIONS = {"cw": ", moving clockwise", "ccw": ", moving anticlockwise", None: ""}
+DIRECTIONS = {"cw": ", turning mainly clockwise", "ccw": ", turning mainly anticlockwise", None: ""}
 ARROWS = 6
 # One row of marker names, and one of their letters, in shares of the plot's height and width.
 NAME_ROW = 0.05
@@ -42,13 +40,6 @@ TEXT_COLUMNS = 140
 def save_plots(response: Json, path: Path, *, title: str) -> None:
     """Write the plots of a response made with `include_plots`. The suffix picks the format."""
     figure = draw_plots(response, title=title)
-    formats = figure.canvas.get_supported_filetypes()
-    if path.suffix[1:].lower() not in formats:
-        raise InvalidRequest(
-            f"{path.name} does not end in a picture format. Use .png, .svg or .pdf.",
-            code="invalid_field",
-            field="plot",
-        )
     with warnings.catch_warnings():
         # A file name in a script that the font lacks still gets its plots.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
@@ -150,7 +141,7 @@ def _orbit(axes: "Axes", answer: Json) -> None:
     raw, curve, keyphasor = plots["raw"], plots["curve"], plots["keyphasor"]
     axes.plot(raw["x"], raw["y"], color=RAW if curve else INK, lw=0.6, label="As recorded")
     if curve:
-        axes.plot(curve["x"], curve["y"], color=INK, lw=1.8, label="Cleaned")
+        axes.fill(curve["x"], curve["y"], fill=False, color=INK, lw=1.8, zorder=2, label="Cleaned")
         _arrows(axes, list(zip(curve["x"], curve["y"], strict=True)))
     for mark in plots["construction"]:
         style = "-" if len(mark["x"]) > 1 else "o"
@@ -185,20 +176,22 @@ def _full_spectrum(axes: "Axes", answer: Json) -> None:
     reach = 1.2 * max([LEAST_ORDERS, *(abs(order) for order, size in sizes if size > least)])
     in_orders = plot["order_unit"] == "shaft_speed"
     counted = "Order (multiples of shaft speed)" if in_orders else "Cycles in the record"
-    axes.plot(plot["order"], plot["amplitude"], color=INK, linewidth=0.9, zorder=3)
+    if all(order == round(order) for order in plot["order"]):
+        axes.vlines(plot["order"], 0, plot["amplitude"], color=INK, linewidth=2.5)
+    else:
+        axes.plot(plot["order"], plot["amplitude"], color=INK, linewidth=0.9)
     axes.set(
         title=f"Full spectrum, forward with the {plot['forward_is'].replace('_', ' ')}",
         xlabel=f"← reverse    {counted}    forward →",
         ylabel=_with_unit("Peak to peak", answer["plots"]["unit"]),
         xlim=(-reach, reach),
+        ylim=(0, 1.15 * tallest or 1),
     )
-    marks = [
-        (sign * line["order"], f"{sign * line['order']:.3g}X", True)
-        for line in (answer["spectrum"]["lines"] if answer["spectrum"] else ())
-        for side, sign in (("forward", 1), ("reverse", -1))
-        if line[side] > least
-    ]
-    _markers(axes, {"shaft": marks}, tallest=tallest)
+    for line in answer["spectrum"]["lines"] if answer["spectrum"] else ():
+        for order, size in ((line["order"], line["forward"]), (-line["order"], line["reverse"])):
+            if size > least:
+                name = axes.annotate(f"{order:.3g}X", (order, size), color=KEYPHASOR, size=8)
+                name.set(ha="center", va="bottom")
 
 
 def _with_unit(name: str, unit: str | None) -> str:

@@ -129,7 +129,7 @@ function fittedRange(spec, layers, [low, high], height) {
   const { x, y } = spec.layers.at(-1);
   const seen = y.filter((_, at) => (x[at + 1] ?? x[at]) >= low && (x[at - 1] ?? x[at]) <= high);
   if (!spec.fromZero) return stretch(drawable(extent(seen)), PADDING);
-  const names = MARKER_ROW_PX * (layers.filter((layer) => layer.type === "markers").length + 1);
+  const names = MARKER_ROW_PX * (layers.filter((layer) => layer.marks).length + 0.7);
   return [0, ((extent(seen)[1] || 1) * height) / (height - names)];
 }
 

@@ -43,7 +43,7 @@ export function curlCard(request) {
     "Add -F include_plots=true for the plots' data.",
   ];
   return card(
-    "The same request with curl",
+    "As a curl command",
     command,
     html("button", { type: "button", class: "corner", click: copy }, "Copy"),
     html("p", { class: "note" }, notes.filter(Boolean).join(" ")),

@@ -4,7 +4,7 @@
 import { svg } from "./elements.js";
 
 export const MARKER_ROW_PX = 13;
-const LETTER_PX = 6.4;
+const LETTER_PX = 7.2;
 const ARROWS = 6;
 
 function pixels(layer, frame) {
@@ -16,11 +16,12 @@ function line(layer, frame) {
   return svg("polyline", { points: points.join(" ") });
 }
 
+function stems(layer, frame) {
+  return pixels(layer, frame).map(([x, y]) => svg("line", { x1: x, x2: x, y1: y, y2: frame.y(0) }));
+}
+
 function dots(layer, frame) {
-  return pixels(layer, frame).map(([x, y], index) => [
-    svg("circle", { cx: x, cy: y, r: layer.radius ?? 3 }),
-    layer.labels?.[index] && svg("text", { x: x + 7, y: y - 6 }, layer.labels[index]),
-  ]);
+  return pixels(layer, frame).map(([cx, cy]) => svg("circle", { cx, cy, r: layer.radius ?? 3 }));
 }
 
 /** Arrowheads along a path in time order, evenly spaced by length so none hides in a tip. */
@@ -38,28 +39,40 @@ function arrows(layer, frame) {
   });
 }
 
+/** Returns a function that sets a label in view, unless it would cover an earlier one. */
+function labeller(frame) {
+  const taken = [];
+  return (label, x, y) => {
+    const half = (label.length * LETTER_PX) / 2 + 2;
+    const centre = Math.min(Math.max(x, half), frame.width - half);
+    const covers = (other) =>
+      Math.abs(other.centre - centre) < other.half + half && Math.abs(other.y - y) < MARKER_ROW_PX;
+    if (x < 0 || x > frame.width || taken.some(covers)) return null;
+    taken.push({ centre, half, y });
+    return svg("text", { x: centre, y, "text-anchor": "middle" }, label);
+  };
+}
+
+/** A name over each peak, the tallest first. */
+function names(layer, frame) {
+  const place = labeller(frame);
+  const tallestFirst = [...layer.marks].sort((one, other) => other.y - one.y);
+  return tallestFirst.map(({ label, x, y }) => place(label, frame.x(x), Math.max(frame.y(y) - 5, MARKER_ROW_PX)));
+}
+
 /** Upright lines with names in a row of their own. Where names collide, the found ones win. */
 function markers(layer, frame, row) {
+  const place = labeller(frame);
   const top = (row + 1) * MARKER_ROW_PX;
-  const taken = [];
   const foundFirst = [...layer.marks].sort((one, other) => other.found - one.found);
   return foundFirst.map((mark) => {
     const x = frame.x(mark.x);
-    const half = (mark.label.length * LETTER_PX) / 2 + 2;
-    const centre = Math.min(Math.max(x, half), frame.width - half);
-    const shown = x >= 0 && x <= frame.width;
-    const fits = shown && taken.every(([low, high]) => centre + half < low || centre - half > high);
-    if (fits) taken.push([centre - half, centre + half]);
-    return svg(
-      "g",
-      { class: mark.found ? "found" : "absent" },
-      svg("line", { x1: x, x2: x, y1: top + 2, y2: frame.height }),
-      fits && svg("text", { x: centre, y: top, "text-anchor": "middle" }, mark.label),
-    );
+    const upright = svg("line", { x1: x, x2: x, y1: top + 2, y2: frame.height });
+    return svg("g", { class: mark.found ? "found" : "absent" }, upright, place(mark.label, x, top));
   });
 }
 
-const DRAW = { line, dots, arrows, markers };
+const DRAW = { line, stems, dots, arrows, names, markers };
 
 export function drawLayers(layers, frame) {
   const rows = layers.filter((layer) => layer.type === "markers");

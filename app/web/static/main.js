@@ -8,6 +8,7 @@ import { orbitReport } from "./orbit.js";
 import { getFile, getJson, Problem, upload } from "./service.js";
 
 const REPORTS = { bearing: bearingReport, orbit: orbitReport };
+const ANOTHER = "Drop or choose another.";
 const byId = (id) => document.getElementById(id);
 const report = byId("report");
 const examples = new Map();
@@ -47,7 +48,7 @@ function forget(name) {
   request.offerFile({});
   byId("diagnose").disabled = true;
   byId("file-name").textContent = name;
-  byId("file-facts").textContent = "";
+  byId("file-facts").textContent = ANOTHER;
 }
 
 async function inspect(file, path, signal) {
@@ -58,7 +59,7 @@ async function inspect(file, path, signal) {
   request.offerFile(contents);
   const longest = Math.max(...channels.map(({ samples }) => samples)).toLocaleString("en");
   const count = channels.length === 1 ? "1 channel" : `${channels.length} channels`;
-  byId("file-facts").textContent = `${count}, ${longest} samples`;
+  byId("file-facts").textContent = `${count}, ${longest} samples. ${ANOTHER}`;
   byId("diagnose").disabled = false;
 }
 

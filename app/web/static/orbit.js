@@ -22,6 +22,7 @@ const FORWARD = {
 // The spectrum opens on the lines over this share of the tallest, and on no fewer orders than this.
 const VISIBLE_SHARE = 0.05;
 const LEAST_ORDERS = 3;
+const MAX_DECIMALS = 8;
 
 export function orbitReport(answer, source) {
   const { plots, amplitude } = answer;
@@ -48,15 +49,16 @@ function orbitChart(answer) {
   const { raw, curve, keyphasor, construction, direction, unit } = answer.plots;
   const name = indicator(answer) ?? "Construction";
   const mark = ({ x, y }) => ({ type: x.length > 1 ? "line" : "dots", tone: "construction", name, x, y });
+  const closed = (values) => [...values, values[0]];
   const layers = [
     { type: "line", tone: curve ? "raw" : "signal", name: "As recorded", ...raw },
-    curve && { type: "line", tone: "curve", name: "Cleaned", ...curve },
+    curve && { type: "line", tone: "curve", name: "Cleaned", x: closed(curve.x), y: closed(curve.y) },
     curve && { type: "arrows", tone: "curve", name: "Cleaned", ...curve },
     ...construction.map(mark),
     keyphasor && { type: "dots", tone: "keyphasor", name: "Keyphasor", radius: 5, ...keyphasor },
   ];
   const notes = [
-    `Seen from the driver${direction ? `, the shaft's centre moves ${DIRECTIONS[direction]}` : ""}.`,
+    `Seen from the driver${direction ? `, the orbit turns mainly ${DIRECTIONS[direction]}` : ""}.`,
     INDICATORS[answer.shape]?.[2],
   ];
   return chart({
@@ -85,11 +87,10 @@ function spectrumChart({ plots, spectrum }) {
   const inOrders = counted === "shaft_speed";
   const least = VISIBLE_SHARE * extent(y)[1];
   const reach = 1.2 * Math.max(LEAST_ORDERS, ...x.filter((_, at) => y[at] > least).map(Math.abs));
-  const marks = (side, sign) =>
+  const peaks = (side, sign) =>
     (spectrum?.lines ?? [])
       .filter((line) => line[side] > least)
-      .map((line) => ({ x: sign * line.order, label: quantity(sign * line.order, "X"), found: true }));
-  const named = [...marks("forward", 1), ...marks("reverse", -1)];
+      .map((line) => ({ x: sign * line.order, y: line[side], label: quantity(sign * line.order, "X") }));
   return chart({
     id: "spectrum",
     title: "Full spectrum",
@@ -98,8 +99,8 @@ function spectrumChart({ plots, spectrum }) {
     xRange: [-reach, reach],
     fromZero: true,
     layers: [
-      { type: "markers", tone: "shaft", marks: named },
-      { type: "line", tone: "signal", x, y },
+      { type: "names", tone: "peaks", marks: [...peaks("forward", 1), ...peaks("reverse", -1)] },
+      { type: x.every(Number.isInteger) ? "stems" : "line", tone: "signal", x, y },
     ],
     describe: (order, size) => `${quantity(order, inOrders ? "X" : "cycles")}: ${quantity(size, plots.unit)}`,
     note: `${FORWARD[forwardIs]} Drag to zoom, Shift-drag to pan.`,
@@ -114,8 +115,8 @@ function sizeCard(answer) {
     figures([
       ["Shape", words(shape)],
       ["Shape's grade", answer.shape_severity && `${words(answer.shape_severity)} (${indicator(answer)})`],
-      ["X, peak to peak", quantity(amplitude.x_peak_to_peak, amplitude.unit)],
-      ["Y, peak to peak", quantity(amplitude.y_peak_to_peak, amplitude.unit)],
+      ["X probe, peak to peak", quantity(amplitude.x_peak_to_peak, amplitude.unit)],
+      ["Y probe, peak to peak", quantity(amplitude.y_peak_to_peak, amplitude.unit)],
       ["Smax", quantity(amplitude.s_max, amplitude.unit)],
       ["Zone", amplitude.zone && `${amplitude.zone} (limits ${limits} µm)`],
       ["Share of clearance", percent(amplitude.clearance_share)],
@@ -126,16 +127,20 @@ function sizeCard(answer) {
 }
 
 function linesCard({ spectrum, amplitude }) {
-  const vector = (size, phase) => quantity(size) + (phase == null ? "" : ` ∠${Math.round(phase) % 360}°`);
+  // Three figures of the largest line, so that the columns line up and noise reads as zero.
+  const largest = Math.max(amplitude.x_peak_to_peak, amplitude.y_peak_to_peak);
+  const decimals = Math.max(1, 2 - Math.floor(Math.log10(largest)));
+  const length = (size) => (decimals > MAX_DECIMALS ? quantity(size) : size.toFixed(decimals));
+  const vector = (size, phase) => length(size) + (phase == null ? "" : ` ∠${Math.round(phase) % 360}°`);
   const always = [spectrum.one_x, spectrum.two_x, spectrum.subsynchronous].filter(Boolean);
   const byOrder = new Map([...always, ...spectrum.lines].map((line) => [line.order, line]));
   const rows = [...byOrder.values()]
     .sort((one, other) => one.order - other.order)
     .map((line) => [
       quantity(line.order, "X"),
-      quantity(line.forward),
-      quantity(line.reverse),
-      quantity(line.ratio_to_1x, "", 2),
+      length(line.forward),
+      length(line.reverse),
+      line.ratio_to_1x.toFixed(2),
       vector(line.x_peak_to_peak, line.x_phase_deg),
       vector(line.y_peak_to_peak, line.y_phase_deg),
     ]);

@@ -33,7 +33,7 @@ export function networkCard({ probabilities, model, latency_ms: latency }, ...ex
     html("meter", { value: share, "aria-label": words(name) }),
     html("span", {}, percent(share)),
   ]);
-  const ran = `${model.name} ${model.version} on ${model.provider}, ${quantity(latency.total, "ms")} in all.`;
+  const ran = `Model ${model.name}, version ${model.version}, on ${model.provider}; ${quantity(latency.total, "ms")} in all.`;
   return card(
     "The network's own answer",
     extras,
