@@ -1,5 +1,6 @@
 """One trip round an orbit, however it was sampled, as a dense smooth curve with its curvature."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeVar
@@ -10,6 +11,7 @@ from scipy import fft
 
 Points = NDArray[np.complex128]
 Reals = NDArray[np.float64]
+Choice = NDArray[np.bool_]
 Number = TypeVar("Number", np.float64, np.complex128)
 
 MIN_SAMPLES = 5
@@ -24,8 +26,20 @@ RINGING_BENDING = 0.03
 ROUNDING_FLOOR = 1e-7
 # Noise scatters points across the path as much as along it. Uneven spacing and corners don't.
 MIN_ACROSS_SHARE = 0.2
+# Sixteen looped petals turn 17 times. A converter's staircase, straight between steps, turns more.
+MAX_CLEAN_TURNS = 20
+# A wrinkled curve is ironed. These are the swings of curvature that make it one, and the most that
+# may be ironed out, as an RMS in radii. A petal makes at most four swings. A spline adds a dozen at
+# each corner, and more left over from it is uneven timing, which a series can't follow.
+SERIES_LIMITS, CLEAN_LIMITS = (32, 0.05), (90, 0.012)
+MIN_SWING = 0.3
+# The orders whose median shows the wrinkles' level, and the widest gap within a shape's harmonics.
+BODY_ORDERS, MAX_GAP_ORDERS = (4, 20), 16
+# An order this far under its neighbours is empty. Fewer filled ones than this are lines, not noise.
+EMPTY_SHARE, MIN_NOISE_ORDERS = 1e-3, 10
 # Spline knots closer than this, in radii, would turn rounding into curvature.
 MIN_KNOT_SPACING = 2e-3
+SPLINE_DEGREE, MIN_SPLINE_SAMPLES = 5, 12
 
 
 @dataclass(frozen=True)
@@ -48,7 +62,7 @@ class Curve:
 
 
 def smooth_curve(samples: Points) -> Curve | None:
-    """The curve through `samples` (x + iy), less any white noise. None if they draw no curve."""
+    """The curve through `samples` (x + iy), less its noise. None if they draw no curve."""
     if len(samples) < MIN_SAMPLES:
         return None
     samples = np.asarray(samples, np.complex128)
@@ -61,9 +75,20 @@ def smooth_curve(samples: Points) -> Curve | None:
     if abs(path[-1] - path[0]) < 0.25 * min(abs(path[1] - path[0]), abs(path[-1] - path[-2])):
         path = path[:-1]  # the first point, repeated to close the curve
 
-    motion = _series(path)
-    if motion is None:
-        motion = _spline(path)
+    top = min((len(path) - 1) // 2, MAX_POINTS // 2 - 1)
+    amplitudes = fft.fft(path, norm="forward")[_harmonics(top)[0]]
+    kept = _above_noise(path, amplitudes)
+    curve = _curve(_spline(path) if kept is None else _series(amplitudes, kept), origin, scale)
+    swings, wrinkles = CLEAN_LIMITS if kept is None else SERIES_LIMITS
+    if len(curve.points) > MIN_POINTS and curvature_swings(curve) > swings:
+        body = _body(amplitudes)
+        left_over = np.vdot(path, path).real / len(path) - (np.abs(amplitudes[body]) ** 2).sum()
+        if left_over < wrinkles**2:
+            return _curve(_series(amplitudes, body), origin, scale)
+    return curve
+
+
+def _curve(motion: Points, origin: complex, scale: float) -> Curve:
     points, velocity, acceleration = motion
     speed = np.abs(velocity) + 1e-12
     curvature = (velocity.conj() * acceleration).imag / (speed * speed * speed)
@@ -73,6 +98,12 @@ def smooth_curve(samples: Points) -> Curve | None:
 def following(values: NDArray[Number]) -> NDArray[Number]:
     """Each value's successor round the curve. `np.roll` takes five times as long."""
     return np.concatenate((values[1:], values[:1]))
+
+
+def turning(steps: Points) -> Reals:
+    """The size of the turn, in radians, from each step to the next."""
+    swings = following(steps) * steps.conj()
+    return np.abs(np.arctan2(swings.imag, swings.real))
 
 
 def sample_at(values: Points, position: float) -> complex:
@@ -87,22 +118,65 @@ def as_pairs(points: Points) -> NDArray[np.float32]:
     return points.astype(np.complex64).view(np.float32).reshape(-1, 2)
 
 
-def _series(path: Points) -> Points | None:
-    """Position, velocity and acceleration from the Fourier series. None where it would ring."""
-    count = len(path)
-    top = min((count - 1) // 2, MAX_POINTS // 2 - 1)
-    orders, least_amplitude, noise_margin = _harmonics(top)
-    amplitudes = fft.fft(path, norm="forward")[orders]
+def _above_noise(path: Points, amplitudes: Points) -> Choice | None:
+    """The harmonics that stand above white noise. None where their series would ring."""
+    top = len(amplitudes) // 2
+    _, least_amplitude, noise_margin = _harmonics(top)
     sizes = np.abs(amplitudes)
     kept = sizes > least_amplitude
     edge = max(top // 4, 1)
     if max(sizes[:edge].max(), sizes[-edge:].max()) > max(RINGING_BENDING / top**2, ROUNDING_FLOOR):
-        tail = np.concatenate((sizes[: 2 * edge], sizes[-2 * edge :]))
-        noise_power = _median(tail) ** 2 / np.log(2)
-        if _across_variance(path) < MIN_ACROSS_SHARE * noise_power * count / 2:
+        noise_power, filled = _noise(np.concatenate((sizes[: 2 * edge], sizes[-2 * edge :])))
+        if _is_clean(path, apparent_variance=noise_power * filled * len(path) / 2):
             return None
-        kept &= sizes * sizes > noise_margin * noise_power
+        return _unbroken(kept & (sizes * sizes > noise_margin * noise_power))
     kept[top - 1 : top + 2] = True
+    return kept
+
+
+def _unbroken(kept: Choice) -> Choice:
+    """The first harmonic, and those `kept` up to the first long gap. Only noise lies past it."""
+    speeds = np.abs(_harmonics(len(kept) // 2)[0])
+    kept = kept | (speeds <= 1)
+    present = np.sort(speeds[kept])
+    gaps = (present[1:] - present[:-1] > MAX_GAP_ORDERS).nonzero()[0]
+    return kept & (speeds <= present[gaps[0]]) if len(gaps) else kept
+
+
+def curvature_swings(curve: Curve) -> int:
+    """How often the curvature swings between a peak and a trough."""
+    rising = following(curve.curvature) > curve.curvature
+    # In these units a step of 1 is a change of the curvature by about its own size.
+    extremes = np.arcsinh(curve.curvature[1:][rising[1:] != rising[:-1]])
+    return int(np.count_nonzero(np.abs(np.diff(extremes)) > MIN_SWING))
+
+
+def _body(amplitudes: Points) -> Choice:
+    """The low harmonics that stand above their neighbours.
+
+    That leaves out what isn't white: filtered noise, converter steps, straight-line resampling.
+    """
+    top = len(amplitudes) // 2
+    orders, least_amplitude, noise_margin = _harmonics(top)
+    sizes, speeds = np.abs(amplitudes), np.abs(orders)
+    floor, _ = _noise(sizes[(speeds >= min(BODY_ORDERS[0], top // 2)) & (speeds <= BODY_ORDERS[1])])
+    return _unbroken((sizes > least_amplitude) & (sizes * sizes > noise_margin * floor))
+
+
+def _noise(sizes: Reals) -> tuple[float, float]:
+    """The mean power of harmonics that are mostly noise, and the share of them that it fills.
+
+    Rounding a symmetric curve's samples leaves an error as symmetric, with most orders empty.
+    """
+    filled = sizes[sizes > EMPTY_SHARE * sizes.max()]
+    if len(filled) < max(MIN_NOISE_ORDERS, len(sizes) // 10):
+        filled = sizes
+    return _median(filled) ** 2 / math.log(2), len(filled) / len(sizes)
+
+
+def _series(amplitudes: Points, kept: Choice) -> Points:
+    """Position, velocity and acceleration from the `kept` terms of a Fourier series."""
+    orders = _harmonics(len(amplitudes) // 2)[0]
     orders, amplitudes = orders[kept], amplitudes[kept]
     wanted = POINTS_PER_CYCLE * max(-orders.item(0), orders.item(-1))
     spectra = np.zeros((3, min(max(1 << wanted.bit_length(), MIN_POINTS), MAX_POINTS)), complex)
@@ -124,19 +198,18 @@ def _harmonics(top: int) -> tuple[NDArray[np.intp], Reals, Reals]:
     return orders, least, 2 + 3 * np.log1p(np.abs(orders))
 
 
-def _across_variance(path: Points) -> float:
-    """The variance of the points' scatter across the path, unmoved by a few corners."""
-    near = path[3:-1] + path[1:-3]
-    fourth_difference = path[4:] + path[:-4] - 4 * near + 6 * path[2:-2]
-    if not len(fourth_difference):
-        return np.inf
+def _is_clean(path: Points, *, apparent_variance: float) -> bool:
+    """Whether what the spectrum shows as noise on each axis is only uneven spacing or corners."""
+    path = path[path != following(path)]
+    if len(path) < MIN_SPLINE_SAMPLES:
+        return False
+    fourth_difference = path[4:] + path[:-4] - 4 * (path[3:-1] + path[1:-3]) + 6 * path[2:-2]
     heading = path[3:-1] - path[1:-3]
-    lengths = np.abs(heading)
-    if _median(lengths) == 0:
-        return np.inf  # a staircase of converter steps, which is noise too
-    across = np.abs((fourth_difference * heading.conj()).imag) / (lengths + 1e-300)
+    across = np.abs((fourth_difference * heading.conj()).imag) / (np.abs(heading) + 1e-300)
     # The difference multiplies a variance by 70, and a normal's median size is 0.6745 sigma.
-    return (_median(across) / 0.6745) ** 2 / 70
+    if (_median(across) / 0.6745) ** 2 / 70 >= MIN_ACROSS_SHARE * apparent_variance:
+        return False
+    return bool(turning(following(path) - path).sum() < MAX_CLEAN_TURNS * math.tau)
 
 
 def _median(values: Reals) -> float:
@@ -145,14 +218,18 @@ def _median(values: Reals) -> float:
 
 def _spline(path: Points) -> Points:
     """Position, velocity and acceleration from a spline, which takes no account of timing."""
-    from scipy.interpolate import CubicSpline  # slow to import, and seldom needed
+    from scipy.interpolate import make_interp_spline  # slow to import, and seldom needed
 
     closed = np.append(path, path[0])
     distance = np.concatenate(([0], np.abs(np.diff(closed)).cumsum()))
     spacing = max(MIN_KNOT_SPACING, distance[-1] / MAX_POINTS)
     knots = np.flatnonzero(np.diff(distance // spacing, prepend=-1))
     knots[-1] = len(path)
-    spline = CubicSpline(distance[knots], closed[knots], bc_type="periodic")
+    # A cubic's curvature overshoots at its knots by several percent.
+    pairs = closed[knots].view(float).reshape(-1, 2)
+    spline = make_interp_spline(distance[knots], pairs, k=SPLINE_DEGREE, bc_type="periodic")
     per_span = -(-MAX_POINTS // 2 // (len(knots) - 1))
-    at = np.interp(np.arange(0, len(knots) - 1, 1 / per_span), np.arange(len(knots)), spline.x)
-    return np.stack([spline(at, derivative) for derivative in range(3)])
+    at = np.interp(
+        np.arange(0, len(knots) - 1, 1 / per_span), np.arange(len(knots)), distance[knots]
+    )
+    return np.stack([spline(at, derivative) @ (1, 1j) for derivative in range(3)])

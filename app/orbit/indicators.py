@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.orbit.curve import Curve, Points, Reals, following, sample_at, smooth_curve
+from app.orbit.curve import Curve, Points, Reals, sample_at, smooth_curve, turning
 from app.orbit.curve_crossings import Crossing, Ring, find_crossings, ring, split_rings
 from app.orbit.curve_outline import Outline, Span, find_outline, hollow_depths
 from app.orbit.shape_table import IndicatorName
@@ -92,11 +92,10 @@ def survey_curve(samples: Points) -> Survey | None:
     outline = find_outline(curve) if curve else None
     if curve is None or outline is None:
         return None
-    swings = following(curve.steps) * curve.steps.conj()
-    turning = np.abs(np.arctan2(swings.imag, swings.real))
-    turns = float(turning.sum()) / math.tau
+    swings = turning(curve.steps)
+    turns = float(swings.sum()) / math.tau
     convex = turns < CONVEX_TURNS
-    crossings = [] if convex else find_crossings(curve, turns=turning)
+    crossings = [] if convex else find_crossings(curve, turns=swings)
 
     measures: dict[IndicatorName, Measure] = {
         "C": _slenderness(outline),
@@ -188,17 +187,20 @@ def _peaks(values: Reals, *, above: float, most: int | None = None) -> list[int]
 def _vertex(curve: Curve, index: int) -> tuple[float, float]:
     """The fractional index and the radius of the curvature peak at `index`.
 
-    Near a tip the curve is a parabola, whose radius to the power 2/3 is quadratic in time.
+    Near a tip the curve is a parabola, whose radius to the power 2/3 is quadratic in time: that
+    places the peak. The radius is speed cubed over bending, and both stay smooth at any tip.
     """
-    before, at, after = (
-        max(abs(curve.curvature.item(near % len(curve.points))), 1e-9) ** (-2 / 3)
-        for near in (index - 1, index, index + 1)
-    )
-    bowl = before - 2 * at + after
+    near = [(index + offset) % len(curve.points) for offset in (-1, 0, 1)]
+    sharpness = [max(abs(curve.curvature.item(at)), 1e-9) for at in near]
+    before, middle, after = (value ** (-2 / 3) for value in sharpness)
+    bowl = before - 2 * middle + after
     shift = min(max((before - after) / (2 * bowl), -0.5), 0.5) if bowl > 0 else 0.0
-    # At a corner the curve is no parabola, and the fit would dive to zero.
-    least = max(at - (before - after) * shift / 4, at / 2)
-    return index + shift, least**1.5
+    weights = (shift * (shift - 1) / 2, 1 - shift * shift, shift * (shift + 1) / 2)
+    velocity, bending = 0j, 0.0
+    for at, weight in zip(near, weights, strict=True):
+        velocity += weight * curve.velocity.item(at)
+        bending += weight * curve.curvature.item(at) * abs(curve.velocity.item(at)) ** 3
+    return index + shift, min(abs(velocity) ** 3 / (abs(bending) or 1e-300), 1 / sharpness[1])
 
 
 def _bend(curve: Curve, index: int) -> Bend:

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from scipy import fft
 
-from app.orbit.curve import Points, Reals, following
+from app.orbit.curve import Points, Reals, curvature_swings, following
 from app.orbit.curve_crossings import MANY
 from app.orbit.curve_outline import evenly, rounded
 from app.orbit.indicators import DIAMETER_PX, Survey
@@ -17,6 +17,10 @@ from app.orbit.shape_table import Shape
 
 # Below this slenderness the curve is a line, with no inside to have a shape.
 MIN_SLENDERNESS = 0.002
+# Below this it is thinner than a pixel of the image, and any twist in it is noise.
+SLIVER = 0.03
+# A ring under this share of the other's area may be the point of a petal, just curled over.
+MAX_CUSP_AREA = 0.002
 # RMS departure from an ellipse, in its own radii. Under the first the curve is an ellipse whatever
 # its ripples. The second is where a 2X of a quarter of the minor axis starts a hollow.
 PLAIN_ELLIPSE, ROUGH_ELLIPSE = 0.012, 0.085
@@ -30,7 +34,7 @@ MAX_TIP_RADIUS_PX = 10.5
 MAX_SECOND_HOLLOW = 0.35
 # Full turns of the heading, left and right together. A plain banana or outer 8 makes about 1.5 and
 # an inner 8 makes 2. Bending and leaning add less than one; more is a wandering line.
-MAX_TURNS: dict[Shape, float] = {"banana": 2.7, "outer_8": 2.7, "inner_8": 2.8}
+MAX_TURNS: dict[Shape, float] = {"banana": 2.7, "outer_8": 2.7, "inner_8": 2.6}
 MIN_PETALS, MAX_PETALS = 3, 16
 # The share of the radius's rise and fall that must repeat with the petals.
 MIN_PETAL_SHARE = 0.62
@@ -40,16 +44,22 @@ MIN_SYMMETRY = 0.85
 MIN_PETAL_SLENDERNESS, MAX_PETAL_RADIUS_PX = 0.3, 10.5
 # Two harmonics can't draw a convex triangle, or a figure of more sides, with corners this tight.
 TRIANGLE_CORNER_PX, POLYGON_CORNER_PX = 0.6, 1.4
+BLUNTED_CORNER_PX = 3.0
 
 
 def allowed_shapes(survey: Survey) -> list[Shape]:
     """The shapes that `survey` could be, each with its indicator measured. Often just one."""
     if survey.measures["C"].value < MIN_SLENDERNESS:
         return []
+    if survey.measures["C"].value < SLIVER:
+        return ["ellipse"]
+    eights: list[Shape] = []
     if survey.rings:
         eight: Shape = "outer_8" if "W" in survey.measures else "inner_8"
-        if survey.turns <= MAX_TURNS[eight]:
-            return [eight]
+        eights = [eight] if survey.turns <= MAX_TURNS[eight] else []
+        small, large = survey.rings
+        if abs(small.area) > MAX_CUSP_AREA * abs(large.area):
+            return eights
     timed = rounded(survey.curve, survey.outline)
     path = evenly(timed)
     power = _radius_spectrum(path)
@@ -67,7 +77,7 @@ def allowed_shapes(survey: Survey) -> list[Shape]:
         # Lopsided petals differ in length but still come at even times, if the timing is known.
         and any(_turns_into_itself(trip, petals=petals) for trip in (path, timed)),
     }
-    return [shape for shape, fit in fits.items() if fit]
+    return eights + [shape for shape, fit in fits.items() if fit]
 
 
 def describe(survey: Survey) -> str:
@@ -93,7 +103,7 @@ def _deepest(survey: Survey, rank: int = 0) -> float:
 
 
 def _is_ellipse(survey: Survey, *, departure: float) -> bool:
-    if survey.crossings or _deepest(survey) > VISIBLE_HOLLOW:
+    if survey.crossings or _deepest(survey) > 2 * VISIBLE_HOLLOW:
         return False
     # A departure of a thin ellipse's whole width can still be too small to see.
     return departure < ROUGH_ELLIPSE or departure * survey.measures["C"].value < VISIBLE_HOLLOW
@@ -117,8 +127,8 @@ def _is_petal(survey: Survey) -> bool:
         survey.measures["C"].value > MIN_PETAL_SLENDERNESS
         and survey.measures["rho_min"].value < MAX_PETAL_RADIUS_PX
         and (survey.crossings > 0 or len(survey.tips) >= MIN_PETALS)
-        # One deep hollow is a banana's, though its tips and back also make three lobes.
-        and _deepest(survey) < 6 * _deepest(survey, 1) + 5 * VISIBLE_HOLLOW
+        # A banana's tips and back make three lobes too, but with one hollow. A peanut has two.
+        and _deepest(survey) < 6 * _deepest(survey, 2) + 5 * VISIBLE_HOLLOW
     )
 
 
@@ -126,6 +136,9 @@ def _is_polygon(survey: Survey, *, sides: int) -> bool:
     if survey.crossings or _deepest(survey) > VISIBLE_HOLLOW or len(survey.tips) < 3:
         return False
     corner_px = TRIANGLE_CORNER_PX if sides == 3 else POLYGON_CORNER_PX
+    # Noise hides a polygon's higher harmonics, which blunts its corners and ripples its sides.
+    if curvature_swings(survey.curve) > 3 * sides:
+        corner_px = BLUNTED_CORNER_PX
     return DIAMETER_PX * survey.tips[2].radius < corner_px * survey.outline.diameter
 
 

@@ -1,5 +1,7 @@
 """How often an orbit network's own label is right."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,7 +19,9 @@ def predicted_classes(model: Model, examples: Examples) -> NDArray[np.intp]:
     return order[model.run(examples.images).argmax(axis=1)]
 
 
-def label_scores(examples: Examples, predicted: NDArray[np.intp]) -> dict[str, float | None]:
+def label_scores(
+    examples: Examples, predicted: NDArray[np.integer[Any]]
+) -> dict[str, float | None]:
     """The share of right labels: in the paper's range and clear of edges, in it, and beyond it."""
     right = predicted == examples.classes
     position = examples.positions
