@@ -34,7 +34,9 @@ NAME_LETTER = 0.007
 # The full spectrum shows the lines over this share of the tallest, and no fewer orders than this.
 VISIBLE_SHARE = 0.05
 LEAST_ORDERS = 3
-TEXT_COLUMNS = 140
+# Fitted to its own height, a healthy bearing's noise would look like a forest of lines.
+LEAST_TOP_FLOORS = 10
+TEXT_COLUMNS = 130
 
 
 def save_plots(response: Json, path: Path, *, title: str) -> None:
@@ -66,7 +68,8 @@ def _heading(answer: Json, title: str) -> str:
         verdict += f", severity {answer['severity']}"
     # Control characters, and the bytes of a name in another encoding, can't be drawn.
     printable = "".join(letter if letter.isprintable() else "?" for letter in title)
-    notices = (f"Warning: {notice['message']}" for notice in answer["warnings"])
+    messages = (notice["message"] for notice in answer["warnings"])
+    notices = (f"Warning: {text}" for text in messages if text not in answer["explanation"])
     paragraphs = (f"{printable}: {verdict}", answer["explanation"], *notices)
     return "\n".join(textwrap.fill(paragraph, TEXT_COLUMNS) for paragraph in paragraphs)
 
@@ -96,14 +99,14 @@ def _envelope(axes: "Axes", plot: Json) -> None:
     for marker in plot["markers"]:
         mark = (marker["frequency_hz"], marker["label"], marker["found"])
         families.setdefault(marker["family"], []).append(mark)
-    _markers(axes, families, tallest=max(plot["amplitude"]))
+    _markers(axes, families, tallest=max(LEAST_TOP_FLOORS, *plot["amplitude"]))
 
 
 def _markers(
     axes: "Axes", families: dict[str, list[tuple[float, str, bool]]], *, tallest: float
 ) -> None:
     """Upright lines, named in one row a family. Where names collide, the found ones win."""
-    axes.set_ylim(0, (tallest or 1) / (1 - NAME_ROW * (len(families) + 1)))
+    axes.set_ylim(0, tallest / (1 - NAME_ROW * (len(families) + 1)))
     low, high = axes.get_xlim()
     for row, (family, marks) in enumerate(families.items(), start=1):
         colour, top = FAMILY_COLOURS[family], 1 - NAME_ROW * row
@@ -111,11 +114,11 @@ def _markers(
         for position, label, found in sorted(marks, key=lambda mark: not mark[2]):
             if not low <= position <= high:
                 continue
-            style, width = ("-", 2.5) if found else (":", 0.8)
+            style, width = ("-", 2.5 if label else 0.8) if found else (":", 0.8)
             axes.axvline(position, ymax=top, color=colour, ls=style, lw=width, alpha=0.5)
             half = NAME_LETTER * (len(label) + 1) / 2
             centre = min(max((position - low) / (high - low), half), 1 - half)
-            if all(abs(centre - other) > half + its_half for other, its_half in taken):
+            if label and all(abs(centre - other) > half + its_half for other, its_half in taken):
                 taken.append((centre, half))
                 name = axes.text(centre, top, label, transform=axes.transAxes, color=colour)
                 name.set(ha="center", va="bottom", size=7.5, weight="bold" if found else "normal")
@@ -141,8 +144,9 @@ def _orbit(axes: "Axes", answer: Json) -> None:
     raw, curve, keyphasor = plots["raw"], plots["curve"], plots["keyphasor"]
     axes.plot(raw["x"], raw["y"], color=RAW if curve else INK, lw=0.6, label="As recorded")
     if curve:
-        axes.fill(curve["x"], curve["y"], fill=False, color=INK, lw=1.8, zorder=2, label="Cleaned")
-        _arrows(axes, list(zip(curve["x"], curve["y"], strict=True)))
+        x, y = ([*curve[axis], curve[axis][0]] for axis in "xy")
+        axes.plot(x, y, color=INK, lw=1.8, label="Cleaned")
+        _arrows(axes, list(zip(x, y, strict=True)))
     for mark in plots["construction"]:
         style = "-" if len(mark["x"]) > 1 else "o"
         (drawn,) = axes.plot(mark["x"], mark["y"], style, color=CONSTRUCTION, lw=1.2, ms=4)

@@ -93,6 +93,11 @@ def test_dragging_keys_and_buttons_zoom_and_pan(page):
     shows(0.32, 0.96)
     chart.get_by_label("Reset zoom").click()
     shows(0, 1.28)
+    page.mouse.move(*on_screen(chart, 0))
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -100)
+    expect(chart.locator(".axes text.x").last).to_have_text("1")
+    shows(0, 1.28 / 1.2)
 
 
 def test_the_orbit_keeps_equal_axes_through_zoom_and_resize(page):

@@ -34,8 +34,8 @@ def test_every_example_shows_its_verdict_and_plots(page):
         )
         expect(page.locator("#severity")).to_have_text(f"Severity: {answer['severity']}")
         expect(page.locator("#explanation")).to_have_text(answer["explanation"])
-        warnings = [warning["message"] for warning in answer["warnings"]]
-        expect(page.locator("#warnings li")).to_have_text(warnings)
+        for warning in answer["warnings"]:
+            assert page.inner_text("#verdict").count(warning["message"]) == 1
         expect(page.locator(".chart .area")).to_have_count(2)
         for leak in ("NaN", "undefined", "null", "Infinity", "[object"):
             assert leak not in page.inner_html("#report"), name
@@ -98,6 +98,7 @@ def test_unknown_has_no_severity_and_still_shows_what_was_recorded(page):
     assert diagnose(page)["fault"] == "unknown"
     expect(page.locator("#waveform polyline")).to_be_visible()
     expect(page.locator("#envelope")).to_have_count(0)
+    expect(page.locator("#report")).to_contain_text("do not act on it")
 
 
 def test_a_verdict_never_stands_beside_another_request(page):
@@ -168,6 +169,13 @@ def test_nothing_overflows_a_phone(page):
         pick(page, name)
         expect(page.locator("#verdict")).to_be_in_viewport()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_printing_keeps_the_report_and_leaves_out_the_form(page):
+    pick(page, "orbit-rub")
+    page.emulate_media(media="print")
+    expect(page.locator("#request")).to_be_hidden()
+    expect(page.locator("#orbit-plot .curve polyline")).to_be_visible()
 
 
 def test_a_real_record_is_diagnosed(page, data_dir):

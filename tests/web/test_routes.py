@@ -4,13 +4,32 @@ import pytest
 from app.bearing.options import BearingOptions
 from app.orbit.options import OrbitOptions
 from app.readers.channel_fields import BEARING_CHANNELS, ORBIT_CHANNELS
-from tests.web.browsing import try_out
+from tests.web.browsing import pick, try_out, watched_page
 
 
 def test_the_api_reference_runs_its_examples_with_no_internet(page):
     page.get_by_role("link", name="API reference").click()
     assert try_out(page, "/diagnose/bearing")["fault"] == "outer_race"
     assert try_out(page, "/diagnose/orbit")["shape"] == "banana"
+
+
+def test_both_work_under_a_proxy_prefix(browser, server):
+    prefix, outside = f"{server}/rotordx/", []
+
+    def proxy(route):
+        url = route.request.url
+        if not url.startswith(prefix):
+            outside.append(url)
+        route.continue_(url=url.replace(prefix, f"{server}/"))
+
+    with watched_page(browser, server) as page:
+        page.route("**/*", proxy)
+        page.goto(prefix)
+        assert pick(page, "orbit-ellipse")["shape"] == "ellipse"
+        assert f"{prefix}diagnose/orbit" in page.inner_text("#curl")
+        page.get_by_role("link", name="API reference").click()
+        assert try_out(page, "/diagnose/orbit")["shape"] == "banana"
+    assert outside == []
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,9 @@ import { card, figures, html, table } from "./elements.js";
 import { networkCard, verdictCard } from "./verdict.js";
 import { quantity, withUnit, words } from "./wording.js";
 
+// Fitted to its own height, a healthy bearing's noise would look like a forest of lines.
+const LEAST_TOP_FLOORS = 10;
+
 export function bearingReport(answer, source) {
   const { waveform, envelope_spectrum: envelope } = answer.plots;
   const facts = [
@@ -38,7 +41,7 @@ function envelopeChart(plot) {
     title: `Envelope spectrum, ${band(plot.band_hz)} band`,
     xLabel: "Frequency (Hz)",
     yLabel: "Amplitude (× noise floor)",
-    fromZero: true,
+    leastTop: LEAST_TOP_FLOORS,
     layers: [...families, { type: "line", tone: "signal", x: plot.frequency_hz, y: plot.amplitude }],
     describe: (hz, height) =>
       `${quantity(hz, "Hz", 4)}, ${quantity(hz / plot.shaft_hz, "X")}: ${quantity(height)} × floor`,

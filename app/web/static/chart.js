@@ -6,7 +6,7 @@ import { drawable, extent, linear, middle, span, stretch, ticks, within } from "
 import { zoomControls } from "./zoom.js";
 
 const MARGIN_PX = { left: 62, right: 12, top: 6, bottom: 40 };
-const TICK_SPACING_PX = { x: 70, y: 40, equal: 55 };
+const TICK_SPACING_PX = { x: 70, y: 28, equal: 55 };
 const PADDING = 1.12;
 // The plotted data are a few thousand points, so there is nothing to see beyond this.
 const MAX_ZOOM = 500;
@@ -19,8 +19,8 @@ const WHOLE = [0, 1];
  *
  * `layers` have a `type` from layers.js, a `tone` from chart.css, and a `name` if they belong in
  * the legend. With `equal`, both axes share one scale. Otherwise only x zooms, starting at
- * `xRange`, and y fits what is in view of the last layer, from zero with `fromZero`.
- * `describe(x, y)` words the readout.
+ * `xRange`, and y fits what is in view of the last layer; with `leastTop`, it runs from zero to at
+ * least that. `describe(x, y)` words the readout.
  */
 export function chart(spec) {
   const surface = svg("svg", { role: "img", tabindex: 0, "aria-label": spec.title });
@@ -128,9 +128,9 @@ function equalRanges(view, width, height) {
 function fittedRange(spec, layers, [low, high], height) {
   const { x, y } = spec.layers.at(-1);
   const seen = y.filter((_, at) => (x[at + 1] ?? x[at]) >= low && (x[at - 1] ?? x[at]) <= high);
-  if (!spec.fromZero) return stretch(drawable(extent(seen)), PADDING);
+  if (spec.leastTop == null) return stretch(drawable(extent(seen)), PADDING);
   const names = MARKER_ROW_PX * (layers.filter((layer) => layer.marks).length + 0.7);
-  return [0, ((extent(seen)[1] || 1) * height) / (height - names)];
+  return [0, ((Math.max(extent(seen)[1], spec.leastTop) || 1) * height) / (height - names)];
 }
 
 function peakNear({ x, y }, target, reach) {

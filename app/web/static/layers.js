@@ -47,7 +47,7 @@ function labeller(frame) {
     const centre = Math.min(Math.max(x, half), frame.width - half);
     const covers = (other) =>
       Math.abs(other.centre - centre) < other.half + half && Math.abs(other.y - y) < MARKER_ROW_PX;
-    if (x < 0 || x > frame.width || taken.some(covers)) return null;
+    if (!label || x < 0 || x > frame.width || taken.some(covers)) return null;
     taken.push({ centre, half, y });
     return svg("text", { x: centre, y, "text-anchor": "middle" }, label);
   };
@@ -68,7 +68,7 @@ function markers(layer, frame, row) {
   return foundFirst.map((mark) => {
     const x = frame.x(mark.x);
     const upright = svg("line", { x1: x, x2: x, y1: top + 2, y2: frame.height });
-    return svg("g", { class: mark.found ? "found" : "absent" }, upright, place(mark.label, x, top));
+    return svg("g", { class: !mark.label ? "sideband" : mark.found ? "found" : "absent" }, upright, place(mark.label, x, top));
   });
 }
 

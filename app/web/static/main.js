@@ -8,7 +8,7 @@ import { orbitReport } from "./orbit.js";
 import { getFile, getJson, Problem, upload } from "./service.js";
 
 const REPORTS = { bearing: bearingReport, orbit: orbitReport };
-const ANOTHER = "Drop or choose another.";
+const ANOTHER = "Drop or choose another file";
 const byId = (id) => document.getElementById(id);
 const report = byId("report");
 const examples = new Map();
@@ -59,7 +59,7 @@ async function inspect(file, path, signal) {
   request.offerFile(contents);
   const longest = Math.max(...channels.map(({ samples }) => samples)).toLocaleString("en");
   const count = channels.length === 1 ? "1 channel" : `${channels.length} channels`;
-  byId("file-facts").textContent = `${count}, ${longest} samples. ${ANOTHER}`;
+  byId("file-facts").textContent = `${count}, ${longest} samples\n${ANOTHER}`;
   byId("diagnose").disabled = false;
 }
 

@@ -31,7 +31,9 @@ export function orbitReport(answer, source) {
     amplitude.zone && `Zone ${amplitude.zone}`,
     answer.precession && `${words(answer.precession)} precession`,
   ];
-  const beside = html("div", { class: "stack" }, sizeCard(answer), networkCard(answer, plots.image && image(plots.image)));
+  // With no curve the network saw nothing, and its figures mean nothing.
+  const network = plots.image && networkCard(answer, image(plots.image));
+  const beside = html("div", { class: "stack" }, sizeCard(answer), network);
   return [
     verdictCard(answer, source, facts),
     html("div", { class: "pair" }, orbitChart(answer), beside),
@@ -97,7 +99,7 @@ function spectrumChart({ plots, spectrum }) {
     xLabel: `← reverse   ${inOrders ? "Order (× shaft speed)" : "Cycles in the record"}   forward →`,
     yLabel: withUnit("Peak to peak", plots.unit),
     xRange: [-reach, reach],
-    fromZero: true,
+    leastTop: 0,
     layers: [
       { type: "names", tone: "peaks", marks: [...peaks("forward", 1), ...peaks("reverse", -1)] },
       { type: x.every(Number.isInteger) ? "stems" : "line", tone: "signal", x, y },

@@ -44,6 +44,6 @@ export function ticks(range, most) {
   return Array.from({ length: Math.floor(range[1] / step) - first + 1 }, (_, index) => {
     const value = Number(((first + index) * step).toPrecision(12));
     const extreme = value && (power < -5 || power > 5);
-    return { value, text: (extreme ? value.toExponential() : String(value)).replace("-", "−") };
+    return { value, text: (extreme ? value.toExponential() : String(value)).replaceAll("-", "−") };
   });
 }

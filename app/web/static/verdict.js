@@ -8,6 +8,7 @@ const SHOWN_CLASSES = 4;
 /** `facts` are short phrases to stand beside the severity. */
 export function verdictCard(answer, source, facts) {
   const unknown = answer.fault === "unknown";
+  const warnings = answer.warnings.filter(({ message }) => !answer.explanation.includes(message));
   const chips = [!unknown && `Confidence ${percent(answer.confidence)}`, ...facts].filter(Boolean);
   return html(
     "section",
@@ -21,23 +22,26 @@ export function verdictCard(answer, source, facts) {
       chips.map((chip) => html("span", {}, chip)),
     ),
     html("p", { id: "explanation" }, answer.explanation),
-    answer.warnings.length > 0 &&
-      html("ul", { id: "warnings" }, answer.warnings.map(({ message }) => html("li", {}, message))),
+    warnings.length > 0 && html("ul", { id: "warnings" }, warnings.map(({ message }) => html("li", {}, message))),
   );
 }
 
-export function networkCard({ probabilities, model, latency_ms: latency }, ...extras) {
+export function networkCard({ fault, probabilities, model, latency_ms: latency }, ...extras) {
   const likeliest = Object.entries(probabilities).sort(([, one], [, other]) => other - one);
   const bars = likeliest.slice(0, SHOWN_CLASSES).map(([name, share]) => [
     html("span", {}, words(name)),
     html("meter", { value: share, "aria-label": words(name) }),
     html("span", {}, percent(share)),
   ]);
+  const caution =
+    fault === "unknown"
+      ? "The measurements don't support this, so do not act on it."
+      : "The verdict also weighs the measurements, so it can differ.";
   const ran = `Model ${model.name}, version ${model.version}, on ${model.provider}; ${quantity(latency.total, "ms")} in all.`;
   return card(
     "The network's own answer",
     extras,
     html("div", { class: "bars" }, bars),
-    html("p", { class: "note" }, `The verdict also weighs the measurements, so it can differ. ${ran}`),
+    html("p", { class: "note" }, `${caution} ${ran}`),
   );
 }
