@@ -47,6 +47,14 @@ def json_call(path: str, content: Any, *, expected: str) -> Call:
     return Call(path, "application/json", json.dumps(content).encode(), expected)
 
 
+def form_call(
+    path: str, fields: Mapping[str, Any], file: tuple[str, bytes], *, expected: str
+) -> Call:
+    """A form with `fields`, and a file's name and content."""
+    form = httpx.Request("POST", path, data=fields, files={"file": file})
+    return Call(path, form.headers["content-type"], form.read(), expected)
+
+
 @dataclass(frozen=True)
 class Measurement:
     """Samples and fields for rotordx, which can go by any interface, and their right verdict."""
@@ -71,8 +79,7 @@ class Measurement:
 
     def as_upload(self, name: str, content: bytes) -> Call:
         """A form with `content`, a file of these samples."""
-        form = httpx.Request("POST", self.path, data=self.fields, files={"file": (name, content)})
-        return Call(self.path, form.headers["content-type"], form.read(), self.expected)
+        return form_call(self.path, self.fields, (name, content), expected=self.expected)
 
 
 def durations_s(work: Callable[[], object], *, seconds: float, at_least: int = 3) -> list[float]:

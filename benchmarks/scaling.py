@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
 
+from app.api.decoding import INSPECT
 from app.limits import MAX_SAMPLES
 from app.readers import read_file
 from benchmarks.bench import Bench
-from benchmarks.calls import Call, Measurement, durations_s
+from benchmarks.calls import Call, Measurement, durations_s, form_call
 from benchmarks.errors import Unmeasurable
 from benchmarks.formats import FORMATS, Format, npy
 from benchmarks.inputs import Record, probe_trace, simulated_record
@@ -21,30 +22,50 @@ SIZES = (16_000, 160_000, 1_600_000, 16_000_000)
 # The next size is past JSON's limit. An upload differs from binary by its reader alone.
 LONGEST_JSON = LONGEST_UPLOAD = SIZES[2]
 
+Work = Callable[[], object]
 # Makes an input of so many samples, and returns the work to be timed.
-Case = Callable[[int], Callable[[], object]]
+Case = Callable[[int], Work]
+# Each with its name, and the most samples that it takes.
+Cases = Iterator[tuple[str, Case, int]]
 
 
 def run(bench: Bench) -> None:
-    """Time each case at each size, and judge the steepest step of each table."""
+    """Time each case at each size, and judge the steepest step that a user can meet."""
     sizes = [size for size in SIZES if size <= bench.max_samples]
     record = simulated_record(sizes[-1])
+    content = cache(lambda kind, size: kind.content(record.signal[:size]))
+
+    def formats(work: Callable[[Format, int], Work]) -> Cases:
+        return ((name, partial(work, kind), kind.longest) for name, kind in FORMATS.items())
+
+    def uploading(kind: Format, size: int) -> Work:
+        file = (kind.file_name, content(kind, size))
+        return partial(form_call(INSPECT, {}, file, expected=f'"samples":{size},').send, server)
+
+    def reading(kind: Format, size: int) -> Work:
+        read = partial(read_file, content(kind, size), name=kind.file_name)
+        (channel,) = read().channels
+        if not np.allclose(channel.samples, record.signal[:size], atol=1e-5):
+            raise Unmeasurable(f"{size:,} samples were not read as they were written")
+        return read
+
     with running_rotordx(core=bench.server_core) as server:
-        _tabulate(bench, "Route", sizes, _routes(server, record))
-    readers = (
-        (name, partial(_reading, kind, record), kind.longest) for name, kind in FORMATS.items()
-    )
-    _tabulate(bench, "Reader", sizes, readers)
+        for subject, cases in (("Route", _routes(server, record)), ("Upload", formats(uploading))):
+            steps = _tabulate(bench, subject, sizes, cases)
+            if steps:
+                worst = max(steps, key=steps.__getitem__)
+                work = f"Ten times the samples, worst {subject.lower()} ({worst})"
+                bench.report.target(work, steps[worst], "at most", 15, "x")
+    # Not judged: a reader that only passes over the bytes measures the size of the CPU's cache.
+    _tabulate(bench, "Reader", sizes, formats(reading))
 
 
-def _tabulate(
-    bench: Bench, subject: str, sizes: list[int], cases: Iterator[tuple[str, Case, int]]
-) -> None:
+def _tabulate(bench: Bench, subject: str, sizes: list[int], cases: Cases) -> dict[str, float]:
     header = [subject, *(f"{size:,}" for size in sizes), "Steepest step"]
     bench.report.table(f"{subject}s: milliseconds by number of samples", header)
     steps = {}
     for name, case, longest in cases:
-        with bench.report.attempt(name):
+        with bench.report.attempt(f"{subject}: {name}"):
             times_ms = [
                 1e3 * min(durations_s(case(size), seconds=bench.seconds / 25, at_least=2))
                 for size in sizes
@@ -53,13 +74,10 @@ def _tabulate(
             steps[name] = max(longer / shorter for shorter, longer in pairwise(times_ms))
             cells = [*map(figure, times_ms), *[""] * (len(sizes) - len(times_ms))]
             bench.report.row([name, *cells, f"{figure(steps[name])}x"])
-    if steps:
-        worst = max(steps, key=steps.__getitem__)
-        work = f"Ten times the samples, worst {subject.lower()} ({worst})"
-        bench.report.target(work, steps[worst], "at most", 15, "x")
+    return steps
 
 
-def _routes(server: Server, record: Record) -> Iterator[tuple[str, Case, int]]:
+def _routes(server: Server, record: Record) -> Cases:
     def resampled(size: int) -> Measurement:
         return replace(record.first(size).for_window, fields={"sample_rate_hz": 25_600})
 
@@ -85,12 +103,3 @@ def _as_upload(measurement: Measurement) -> Call:
     return measurement.as_upload(
         "record.npy", npy(np.column_stack([*measurement.channels.values()]))
     )
-
-
-def _reading(kind: Format, record: Record, size: int) -> Callable[[], object]:
-    signal = record.signal[:size]
-    read = partial(read_file, kind.content(signal), name=kind.file_name)
-    (channel,) = read().channels
-    if not np.allclose(channel.samples, signal, atol=1e-5):
-        raise Unmeasurable(f"{size:,} samples were not read as they were written")
-    return read
