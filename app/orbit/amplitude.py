@@ -7,7 +7,7 @@ import numpy as np
 
 from app.diagnosis import ZONES
 from app.orbit.curve import Points
-from app.orbit.folding import SLOTS, draw
+from app.orbit.folding import draw
 from app.orbit.motion import Motion
 from app.orbit.options import OrbitOptions
 from app.orbit.probes import Probes, reported_per_sent
@@ -32,8 +32,8 @@ def cleaned_path(motion: Motion) -> Points:
     if not motion.tones and motion.unsteady < MIN_UNSTEADY_SHARE:
         return draw(motion.harmonics, count=MIN_PATH_POINTS)
     turns = np.arange(motion.turns[0], motion.turns[-1], 1 / POINTS_PER_TURN)
-    slots = np.rint(turns * (SLOTS / motion.turns_per_trip)).astype(np.intp)
-    path = draw(motion.harmonics, count=SLOTS).take(slots, mode="wrap")
+    repeating = draw(motion.harmonics, count=MIN_PATH_POINTS * motion.turns_per_trip)
+    path = repeating[np.rint(turns * MIN_PATH_POINTS).astype(np.intp) % repeating.size]
     for tone in motion.tones:
         circle = phasor(tone.order * turns)
         path += tone.circles[0] * circle + tone.circles[1] * circle.conj()

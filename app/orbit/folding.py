@@ -13,9 +13,9 @@ from scipy import fft
 
 from app.orbit.curve import Points, Reals
 
-# Each sample goes to the nearest of these angles. Unlike interpolating, that costs the high
-# harmonics nothing, however few samples a revolution has.
-SLOTS = 4096
+# Each sample goes to the nearest of this many angles a turn. Unlike interpolating, that costs the
+# high harmonics nothing, however few samples a revolution has.
+SLOTS_PER_TURN = 1024
 # Enough to draw a sharp tip or to isolate a scratch.
 MAX_HARMONICS_PER_TURN = 64
 MAX_HARMONICS = 192
@@ -33,18 +33,19 @@ class Fold:
     slots: NDArray[np.intp]
     offsets: Reals
     weights: Reals
+    count: int
     top: int
 
     def harmonics(self, samples: Points) -> Points:
         """The part of `samples` that repeats every trip."""
-        table = np.empty(SLOTS, np.complex64)
-        table.real = np.bincount(self.slots, samples.real * self.weights, SLOTS)
-        table.imag = np.bincount(self.slots, samples.imag * self.weights, SLOTS)
+        table = np.empty(self.count, np.complex64)
+        table.real = np.bincount(self.slots, samples.real * self.weights, self.count)
+        table.imag = np.bincount(self.slots, samples.imag * self.weights, self.count)
         return harmonics_in(fft.fft(table, overwrite_x=True), top=self.top).astype(np.complex128)
 
     def unfold(self, harmonics: Points) -> Points:
         """`harmonics` at every sample."""
-        table = draw(harmonics.astype(np.complex64), count=SLOTS)
+        table = draw(harmonics.astype(np.complex64), count=self.count)
         return table.take(self.slots).astype(np.complex128)
 
 
@@ -64,9 +65,11 @@ def fold_by(turns: Reals, *, turns_per_trip: int) -> Fold:
         MAX_HARMONICS_PER_TURN * turns_per_trip,
         MAX_HARMONICS,
     )
-    nearest = np.rint(trips * SLOTS)
-    offsets = turns - nearest * (turns_per_trip / SLOTS)
-    return Fold(nearest.astype(np.intp) & (SLOTS - 1), offsets, weights / weights.sum(), top)
+    count = SLOTS_PER_TURN << (turns_per_trip - 1).bit_length()
+    nearest = np.rint(trips * count)
+    offsets = turns - nearest * (turns_per_trip / count)
+    weights *= 1 / weights.sum()
+    return Fold(nearest.astype(np.intp) & (count - 1), offsets, weights, count, top)
 
 
 def harmonics_in(bins: Points, *, top: int) -> Points:

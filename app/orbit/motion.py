@@ -28,11 +28,14 @@ MAX_ROUNDS, MAX_ANGLE_STEPS = 4, 5
 DEGREES_PER_TRIP = 0.7
 # A tone from this share of the reference is removed before the angle is corrected.
 WARY_SHARE = 0.1
+SIDEBAND_ORDERS = 0.2
 # Fitting stops once a round moves the tones and the drift by under this share of the reference.
 SETTLED_SHARE = 0.01
 # Harmonics under this share of the strongest are left out of the velocity, where noise would grow.
 MIN_VELOCITY_SHARE = 0.02
 NOISE_BLOCK_BINS = 16
+# A few hundred samples fix the power of white noise only to within this ratio.
+WHITE_MARGIN = 1.15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,9 +114,22 @@ def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -
         if span > MIN_TONE_TRIPS * turns_per_trip:
             peaks = find_peaks(spectrum, turns_per_trip=turns_per_trip, reference=reference)
         if not settled:
-            # Weaker peaks may only be the sidebands of an angle that is still rough.
-            peaks = [peak for peak in peaks if peak.power > (WARY_SHARE * reference) ** 2]
-        tones, other = fit_tones(rest, turns, peaks, span=spectrum.turns)
+            # Others may only be the sidebands of an angle that is still rough.
+            peaks = [
+                peak
+                for peak in peaks
+                if peak.power > (WARY_SHARE * reference) ** 2
+                and abs(peak.cycles / span - max(round(peak.cycles / span), 1)) > SIDEBAND_ORDERS
+            ]
+        # Drift that is more than a straight line shows in the first bin.
+        if (
+            peaks
+            or span < MIN_TONE_TRIPS
+            or spectrum.spectrum.power[1] > (0.3 * SETTLED_SHARE * reference) ** 2
+        ):
+            tones, other = fit_tones(rest, turns, peaks, span=spectrum.turns)
+        else:
+            tones, other = [], trend_of(rest)
         hum = _hum(tones, (sample_rate_hz or 0) * span / samples.size)
         tones = [tone for tone in tones if tone not in hum and tone.order >= MIN_ORDER]
         longer = _trip_with(tones, turns_per_trip, reference=reference, span=span)
@@ -126,7 +142,10 @@ def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -
     harmonics += fold.harmonics(residual)
     if peaks:
         spectrum = order_spectrum(residual, turns)
-    floor, white = _noise(spectrum, fold.top, turns_per_trip)
+    # The window hides a glitch at either end of the record from the spectrum, but not from the fold.
+    power, seen = mean_power(residual), spectrum.spectrum.power.sum() / HANN_BINS
+    floor = _noise(spectrum, fold.top, turns_per_trip) * max(power / (2 * seen + 1e-30), 1)
+    white = middle_value(np.abs(residual[1:] - residual[:-1])) ** 2 / (2 * math.log(2))
     return Motion(
         harmonics=harmonics,
         turns_per_trip=turns_per_trip,
@@ -135,7 +154,7 @@ def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -
         tones=tuple(tones),
         hum=hum,
         residual=residual,
-        unsteady=math.sqrt(max(spectrum.spectrum.power[1:].sum() / HANN_BINS - white, 0)),
+        unsteady=math.sqrt(max(power - WHITE_MARGIN * white, 0)),
     )
 
 
@@ -189,13 +208,12 @@ def _trip_with(tones: list[Tone], turns_per_trip: int, *, reference: float, span
     return turns_per_trip
 
 
-def _noise(orders: OrderSpectrum, top: int, turns_per_trip: int) -> tuple[Reals, float]:
-    """The residual's floor at each harmonic, and the whole power of its white part."""
+def _noise(orders: OrderSpectrum, top: int, turns_per_trip: int) -> Reals:
+    """The residual's floor at each harmonic."""
     power = orders.spectrum.power
     trips = orders.turns / turns_per_trip
     width = min(max(NOISE_BLOCK_BINS, round(2 * trips)), power.size)
     blocks = power[: power.size // width * width].reshape(-1, width)
     # Folding took one trip's worth of the noise out of the residual.
     floors = np.sort(blocks)[:, width // 2] / (0.84 * HANN_BINS * (1 - 1 / trips))
-    at_harmonics = floors.take((np.arange(1, top + 1) * (trips / width)).astype(int), mode="clip")
-    return at_harmonics, middle_value(floors) * power.size
+    return floors.take((np.arange(1, top + 1) * (trips / width)).astype(int), mode="clip")

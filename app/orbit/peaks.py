@@ -12,6 +12,8 @@ from app.orbit.curve import Points, Reals
 # A Hann window spreads a line's power, and gathers noise, over this many bins.
 HANN_BINS = 1.5
 MAIN_LOBE_BINS = 2
+# The share of its power that a line moves off a steady one's when its phase wanders by a degree.
+MAX_SHARP_MISFIT = 1e-4
 # The floor comes from this many bins on each side, at a quantile that other lines seldom reach.
 FLOOR_BINS, MIN_FLOOR_BINS = 12, 4
 FLOOR_QUANTILE = 0.4
@@ -47,6 +49,16 @@ class HannSpectrum:
         """The cycles of the line at `summit`, from the Hann window's three-bin formula."""
         left, top, right = map(math.sqrt, self.power[summit - 1 : summit + 2].tolist())
         return summit + 2 * (right - left) / (left + 2 * top + right)
+
+    def is_sharp(self, summit: int) -> bool:
+        """Whether the line at `summit` has the very shape that the window gives a steady one."""
+        low = max(summit - MAIN_LOBE_BINS - 1, 1)
+        found = np.sqrt(self.power[low : summit + MAIN_LOBE_BINS + 2])
+        away = np.arange(low, low + found.size) - self.locate(summit) + 1e-6
+        steady = np.abs(np.sinc(away) / (1 - away * away))
+        return bool(
+            (found @ steady) ** 2 > (1 - MAX_SHARP_MISFIT) * (found @ found) * (steady @ steady)
+        )
 
     def peak(self, summit: int, *, half_width: int = MAIN_LOBE_BINS) -> Peak | None:
         """The line that spreads `half_width` bins about `summit`. None if noise could be that."""

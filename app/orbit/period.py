@@ -25,7 +25,7 @@ MIN_PEAK_OVER_MEDIAN = 25
 # A match over less of a trip than this may be noise, in a record that simply closes.
 MIN_OVERLAP_SHARE = 0.12
 # Beside slower motion that doesn't repeat, a line is the orbit only if it is this much of the rest.
-MAX_LEFTOVER_SHARE = 0.2
+MAX_LEFTOVER_SHARE = 0.25
 # Motion under this share of the orbit's RMS does not change its shape.
 SLIGHT_SHARE = 0.05
 # With under this share of the trace's power, a few cycles may be a ripple on part of a slower trip.
@@ -104,6 +104,8 @@ def line_turns(samples: Points, spectrum: HannSpectrum, summit: int) -> Reals:
     """The turns of the line at `summit`, followed in its stronger direction."""
     sense = 1 if abs(spectrum.bins[summit]) >= abs(spectrum.bins[-summit]) else -1
     frequency = sense * spectrum.locate(summit) / spectrum.bins.size
+    if spectrum.is_sharp(summit):
+        return np.arange(samples.size) * abs(frequency)
     return turns_from_line(samples - trend_of(samples), cycles_per_sample=frequency)
 
 
@@ -133,7 +135,12 @@ def _explains_all(motion: Motion) -> bool:
     """Whether no trip of several cycles, seen only a few times, could explain the record better."""
     if motion.span > MIN_TONE_TRIPS * MAX_CYCLES_PER_TRIP:
         return True
-    return _leftover(motion) < SLIGHT_SHARE and power_of(motion.harmonics).sum() > MIN_ORBIT_POWER
+    most = (
+        MAX_LEFTOVER_SHARE
+        if motion.span > MIN_TRACKED_CYCLES and not motion.tones
+        else SLIGHT_SHARE
+    )
+    return _leftover(motion) < most and power_of(motion.harmonics).sum() > MIN_ORBIT_POWER
 
 
 def _fits_better(repeated: Motion, followed: Motion, noise_power: float) -> bool:

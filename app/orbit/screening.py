@@ -14,6 +14,8 @@ from app.samples import Float32
 
 # A real orbit is never this thin: the paper's range ends at 0.1, and so does the RK-4's.
 MIN_THICKNESS = 0.015
+# Nor is its width within this multiple of the noise's power in a harmonic, which a few strays reach.
+MIN_WIDTH_OVER_NOISE = 40
 # A line this close to one probe's axis means that the other sees nothing.
 MAX_DEAD_SHARE = 0.1
 # The RMS of motion that is no line, over that of the lines, past which no one curve stands for it.
@@ -42,7 +44,7 @@ def screen_motion(motion: Motion, *, speed_known: bool) -> NoOrbit | None:
     most = MAX_UNSTEADY_SHARE_WITH_SPEED if speed_known else MAX_UNSTEADY_SHARE
     if motion.unsteady**2 >= most**2 * np.vdot(circles, circles).real:
         return IRREGULAR
-    return _collinear(split_probes(circles), noise=4 * motion.noise.item(motion.turns_per_trip - 1))
+    return _collinear(split_probes(circles), noise=motion.noise.item(motion.turns_per_trip - 1))
 
 
 def clipping(x: Float32, y: Float32) -> Notice | None:
@@ -62,7 +64,7 @@ def _collinear(rows: Points, *, noise: float) -> NoOrbit | None:
     (xx, xy), (_, yy) = (rows @ rows.conj().T).real.tolist()
     spread = math.hypot((xx - yy) / 2, xy)
     longest, thinnest = (xx + yy) / 2 + spread, (xx + yy) / 2 - spread
-    if thinnest > MIN_THICKNESS**2 * longest + 3 * noise:
+    if thinnest > MIN_THICKNESS**2 * longest + MIN_WIDTH_OVER_NOISE * noise:
         return None
     if min(xx, yy) <= MAX_DEAD_SHARE**2 * max(xx, yy):
         dead = "x and y show" if not longest else "x shows" if xx < yy else "y shows"

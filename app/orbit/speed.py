@@ -9,7 +9,7 @@ from app.diagnosis import Notice
 from app.orbit.curve import Reals
 from app.orbit.folding import power_of
 from app.orbit.keyphasor import find_edges, regular_pulses, usual_interval
-from app.orbit.motion import Motion, fit_motion
+from app.orbit.motion import MIN_TONE_TRIPS, Motion, fit_motion
 from app.orbit.peaks import hann_spectrum
 from app.orbit.period import (
     MIN_LINE_CYCLES,
@@ -22,6 +22,7 @@ from app.orbit.request import OrbitRequest
 from app.orbit.result import Speed, SpeedSource
 from app.orbit.trace import Trace, load_trace
 from app.orbit.tracking import turns_from_pulses
+from app.orbit.trip import closed_loop
 
 # A nameplate speed is off by an induction motor's slip at most.
 MAX_SPEED_ERROR = 0.055
@@ -132,6 +133,8 @@ def _by_keyphasor(
         message = f"{pulses.repaired} missed or extra keyphasor pulses were corrected."
         notices.append(Notice("keyphasor_repaired", message))
     count = trace.samples.size
+    if motion := _by_exact_repeats(trace, revolution / trace.stride):
+        return trace, motion, pulses.times
     if count * trace.stride < MIN_LINE_CYCLES * revolution:
         return trace, _by_stated_speed(trace, revolution, _rate_hz(request, trace)), pulses.times
     turns = turns_from_pulses(trace.index_of(pulses.times), count=count)
@@ -145,10 +148,12 @@ def _by_stated_speed(trace: Trace, revolution: float, rate_hz: float | None) -> 
     if revolution < MIN_SAMPLES_PER_CYCLE:
         return None
     if samples.size < MIN_LINE_CYCLES * revolution:
-        motion = _by_own_period(trace, revolution, rate_hz)
+        motion = _in_revolutions(infer_motion(samples, sample_rate_hz=rate_hz), revolution)
         if motion or samples.size < MIN_SPECTRUM_REVOLUTIONS * revolution:
             return motion
         turns = np.arange(samples.size) / revolution
+    elif motion := _by_exact_repeats(trace, revolution):
+        return motion
     else:
         spectrum = hann_spectrum(samples[: fft.prev_fast_len(samples.size)])
         cycles = spectrum.bins.size / revolution
@@ -161,9 +166,15 @@ def _by_stated_speed(trace: Trace, revolution: float, rate_hz: float | None) -> 
     return motion if _agree(samples.size / motion.span, revolution) else None
 
 
-def _by_own_period(trace: Trace, revolution: float, rate_hz: float | None) -> Motion | None:
-    """A short record's motion, if its trip lasts a whole number of revolutions."""
-    motion = infer_motion(trace.samples, sample_rate_hz=rate_hz)
+def _by_exact_repeats(trace: Trace, revolution: float) -> Motion | None:
+    """The motion of a record of whole identical trips, as sampling in step with the shaft gives."""
+    loop = closed_loop(trace.samples)
+    plain = loop is not None and loop.plain and loop.trips > MIN_TONE_TRIPS
+    return _in_revolutions(loop.motion, revolution) if loop and plain else None
+
+
+def _in_revolutions(motion: Motion | NoOrbit, revolution: float) -> Motion | None:
+    """A motion folded on its own period, if that lasts a whole number of revolutions."""
     if isinstance(motion, NoOrbit):
         return None
     turn = motion.turns.size / motion.span
@@ -195,9 +206,9 @@ def _reference_turn(motion: Motion, trace: Trace, pulses: Reals) -> float:
     at = at[(at > -1) & (at < turns.size)]
     if not at.size:
         at = trace.index_of(np.array([trace.start]))
-    index = at.astype(int).clip(0, turns.size - 2)
+    index = np.minimum(np.maximum(at.astype(int), 0), turns.size - 2)
     passed = turns[index] + (at - index) * (turns[index + 1] - turns[index])
-    return float((passed - np.rint(passed - passed[0])).mean())
+    return float((passed - np.rint(passed - passed[0])).sum()) / passed.size
 
 
 def _speed(request: OrbitRequest, trace: Trace, motion: Motion, source: SpeedSource) -> Speed:

@@ -128,5 +128,6 @@ def fit_tones(
         at_zero = (spread if wanders else 1) * np.exp(-1j * math.tau * order * middle).item()
         # The Cramer-Rao bound on a frequency: 0.39 bins at a signal-to-noise ratio of 1.
         error = max(0.39 * noise / math.sqrt(power), MIN_CYCLES_ERROR) / span
+        error *= max(order, 1)  # the angle's own error counts once for each cycle a turn
         tones.append(Tone(order, (positive * at_zero, negative * at_zero.conjugate()), error))
     return tones, fitted

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import fft
 
 from app.orbit.curve import Points, Reals
+from app.orbit.peaks import hann_spectrum
 from app.samples import Float32
 
 # Records up to this long are analysed whole.
@@ -16,6 +17,8 @@ MAX_CYCLES = 128
 ENOUGH_SAMPLES_PER_CYCLE = 512
 # The liveliest stretch is found to within this share of its length.
 BLOCKS_PER_STRETCH = 8
+# The length of each view in which the strongest line is sought, so that time stays linear.
+SEARCH_SAMPLES = 2**15
 # Slower than this, a strong component may be gap voltage drifting rather than the orbit.
 DRIFT_CYCLES = 6
 # Vibration down to this share of the drift's amplitude still sets the stretch.
@@ -46,18 +49,14 @@ def load_trace(x: Float32, y: Float32, *, samples_per_cycle: float | None) -> Tr
     start, stop, stride = 0, x.size, 1
     if x.size > SHORT_RECORD_SAMPLES:
         cycle = min(samples_per_cycle or _strongest_cycle(x, y), x.size)
-        start, stop = _liveliest_stretch(x, y, block=round(cycle * MAX_CYCLES / BLOCKS_PER_STRETCH))
+        start, stop = _liveliest_stretch(x, y, length=round(cycle * MAX_CYCLES))
         stride = max(
             min(int(cycle / ENOUGH_SAMPLES_PER_CYCLE), (stop - start) // SHORT_RECORD_SAMPLES), 1
         )
-    count = (stop - start) // stride
-    samples = np.empty(count, np.complex128)
-    for part, channel in ((samples.real, x), (samples.imag, y)):
-        kept = channel[start : start + count * stride]
-        part[:] = kept if stride == 1 else kept.reshape(count, stride).mean(axis=1, dtype=float)
+    samples = _averaged(x[start:stop], y[start:stop], stride=stride)
     # A constant channel must come out as exact zeros, which its rounded mean would not give.
     samples -= samples[0]
-    samples -= samples.sum() / count
+    samples -= samples.sum() / samples.size
     scale = mean_power(samples) ** 0.5
     if scale:
         samples *= 1 / scale
@@ -69,23 +68,34 @@ def mean_power(values: Points) -> float:
     return float(np.vdot(values, values).real) / values.size
 
 
+def _averaged(x: Float32, y: Float32, *, stride: int) -> Points:
+    samples = np.empty(x.size // stride, np.complex128)
+    for part, channel in ((samples.real, x), (samples.imag, y)):
+        rows = channel[: samples.size * stride].reshape(-1, stride)
+        part[:] = rows.mean(axis=1, dtype=float) if stride > 1 else channel
+    return samples
+
+
 def _strongest_cycle(x: Float32, y: Float32) -> float:
-    count = fft.prev_fast_len(x.size, real=True)
-    # Single precision bounds the memory; dividing by the peak keeps it from overflowing.
-    peak = max(np.abs(x).max(), np.abs(y).max()) or np.float32(1)
-    power = np.zeros(count // 2 - 2, np.float32)
-    for channel in (x, y):
-        scaled = channel[:count] / peak
-        scaled -= scaled.mean()
-        spectrum = fft.rfft(scaled, norm="forward", overwrite_x=True)
-        # A Hann window, applied as its three spectral taps.
-        power += np.abs(spectrum[1:-2] - 0.5 * (spectrum[:-3] + spectrum[2:-1]))[: power.size] ** 2
-    fast = DRIFT_CYCLES + int(power[DRIFT_CYCLES:].argmax())
-    strongest = fast if power[fast] > MIN_SHARE_OF_DRIFT**2 * power.max() else int(power.argmax())
-    return count / (strongest + 1)
+    """The samples in a cycle of the strongest line, sought in a close-up and in an overview."""
+    start, stop = _liveliest_stretch(x, y, length=SEARCH_SAMPLES)
+    views = [(_averaged(x[start:stop], y[start:stop], stride=1), 1)]
+    if stop - start < x.size:
+        stride = x.size // SEARCH_SAMPLES
+        views.append((_averaged(x, y, stride=stride), stride))
+    fast: list[tuple[float, float]] = []
+    overall: list[tuple[float, float]] = []
+    for samples, stride in views:
+        count = fft.prev_fast_len(samples.size)
+        power = hann_spectrum(samples[:count] - samples[0]).power
+        for found, least in ((fast, DRIFT_CYCLES), (overall, 1)):
+            cycles = least + int(power[least:].argmax())
+            found.append((power.item(cycles), stride * count / cycles))
+    return max(fast if max(fast)[0] > MIN_SHARE_OF_DRIFT**2 * max(overall)[0] else overall)[1]
 
 
-def _liveliest_stretch(x: Float32, y: Float32, *, block: int) -> tuple[int, int]:
+def _liveliest_stretch(x: Float32, y: Float32, *, length: int) -> tuple[int, int]:
+    block = length // BLOCKS_PER_STRETCH
     blocks = x.size // block
     if blocks <= BLOCKS_PER_STRETCH:
         return 0, x.size

@@ -20,8 +20,8 @@ MIN_ALONG_OVER_ACROSS = 3.0
 MIN_TRACKED_CYCLES = 7.0
 # A line that fades to this share of its peak is beating with another, and its phase would slip.
 MIN_STEADY_SHARE = 0.2
-# A correction under this RMS, in turns, takes less than 0.01% off the tenth harmonic.
-SETTLED_TURNS = 2e-4
+# A correction under this RMS, in turns, takes less than 0.05% off the tenth harmonic.
+SETTLED_TURNS = 5e-4
 # A sampled edge may be this many samples from the true one.
 EDGE_JITTER_SAMPLES = 0.75
 PULSE_DEGREES = (1, 2, 3, 5, 8, 12, 16)
@@ -100,8 +100,8 @@ def corrected_turns(
     weight = float(np.vdot(velocity, velocity).real)
     if not weight:
         return None
-    summed = np.concatenate(([0], (residual * velocity.conj()).cumsum()))
-    bounds = np.interp(np.arange(NODES + 1) * (count / NODES), np.arange(count + 1), summed)
+    summed = (residual * velocity.conj()).cumsum()
+    bounds = np.concatenate(([0], summed[(np.arange(1, NODES + 1) * count - 1) // NODES]))
     slip = (bounds[1:] - bounds[:-1]) * (NODES / weight)
     terms = _believed(slip.real, slip.imag, degree=degree)
     if terms @ terms < NODES * SETTLED_TURNS**2:
