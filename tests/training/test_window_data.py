@@ -154,5 +154,5 @@ def test_the_protocol_has_210_training_and_90_separate_test_windows_a_class():
     training, test = split_by_time(records)
     windows, labels = protocol_windows(test)
     np.testing.assert_array_equal(windows[labels == 1].ravel(), np.arange(84_000, 120_000))
-    inputs, labels = epoch_of_windows(training, np.random.default_rng(0))
+    inputs, labels = epoch_of_windows(training, np.random.default_rng(0), any_load=True)
     assert (inputs.shape, np.bincount(labels).tolist()) == ((420, 20, 20, 1), [210, 210])

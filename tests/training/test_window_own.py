@@ -73,7 +73,7 @@ def test_files_that_cannot_be_used_are_left_out_by_name(tmp_path):
     (folder / "broken.mat").write_bytes(b"\0\1\2")
     own = own_data.load(tmp_path, RATE, model_rate_hz=None)
     assert [(r.source, len(r.signal)) for r in own.data.records if r.label == 0] == [
-        (f"healthy/{name}", 6000) for name in ("0.npy", "1.npy", "a.wav", "b.csv")
+        (f"healthy/{name}", 8000) for name in ("0.npy", "1.npy", "a.wav", "b.csv")
     ]
     for name in ("copy", "short", "spectrum", "broken"):
         assert any(note.startswith(f"Left out: healthy/{name}") for note in own.notes)
@@ -97,7 +97,7 @@ def test_what_would_spoil_the_model_is_refused(tmp_path):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_named_bearing_is_held_out_whole_even_if_it_ran_through_two_classes(tmp_path, seed):
     rows = [(label, bearing) for label in ("healthy", "inner") for bearing in "aabbcc"]
-    parts = own_validation.split(write_manifest(tmp_path, rows), seed=seed)
+    parts = own_validation.split(write_manifest(tmp_path, rows).data.records, seed=seed)
     assert parts.held_out == {0: "bearings", 1: "bearings"}
     assert len(parts.test) == 4
     assert not {r.group for r in parts.test} & {r.group for r in parts.training}
@@ -105,7 +105,7 @@ def test_a_named_bearing_is_held_out_whole_even_if_it_ran_through_two_classes(tm
 
 def test_too_little_data_is_validated_as_far_as_it_allows_and_said_so(tmp_path):
     own = write_manifest(tmp_path, [("healthy", "a"), ("inner", "b"), ("inner", "b")])
-    parts = own_validation.split(own, seed=0)
+    parts = own_validation.split(own.data.records, seed=0)
     assert parts.held_out == {0: "time", 1: "files"}
     assert not any(np.shares_memory(a.signal, b.signal) for a in parts.training for b in parts.test)
     said = " ".join(

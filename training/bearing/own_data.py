@@ -1,6 +1,7 @@
 """A user's folder per class, or manifest, as a data set."""
 
 import hashlib
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -21,8 +22,6 @@ from app.samples import Float32
 from training.bearing.dataset import DataSet, Record, prepare
 from training.bearing.own_labels import class_from_name
 
-# 400 samples then last 33 ms, several impacts at usual speeds, and reach the usual resonances.
-DEFAULT_RATE_HZ = 12_000.0
 MIN_MODEL_RATE_HZ = 100.0
 MAX_CLASSES = 64
 
@@ -162,9 +161,9 @@ def _read(entry: Entry, label: str, defaults: Mapping[str, Any], notes: list[str
 
 def _model_rate(rates_hz: list[float], wanted_hz: float | None) -> float:
     """No faster than the slowest file, or the empty band above it could give a class away."""
-    lowest_hz = min(rates_hz, default=DEFAULT_RATE_HZ)
+    lowest_hz = min(rates_hz, default=math.inf)
     if wanted_hz is None:
-        return min(lowest_hz, DEFAULT_RATE_HZ)
+        return lowest_hz
     if not MIN_MODEL_RATE_HZ <= wanted_hz <= lowest_hz:
         raise InvalidRequest(
             f"--model-rate-hz must be from {MIN_MODEL_RATE_HZ:g} to the slowest file's "

@@ -29,10 +29,9 @@ class Split:
     held_out: dict[int, HeldOut]
 
 
-def split(own: OwnData, *, seed: int) -> Split:
+def split(records: Sequence[Record], *, seed: int) -> Split:
     """Hold out about 30% of each class, and always leave it something to train on."""
     rng = np.random.default_rng(seed)
-    records = own.data.records
     test = _whole_units(records, lambda record: record.group, rng)
     held_out: dict[int, HeldOut] = {
         record.label: "files" if record.group == record.source else "bearings" for record in test

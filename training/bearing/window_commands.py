@@ -28,7 +28,7 @@ def add_commands(train: Any, evaluate: Any) -> None:
     parser.add_argument(
         "--model-rate-hz",
         type=float,
-        help="the rate that records are resampled to (default: 12000, or the files' if lower)",
+        help="the rate that records are resampled to (default: the best in short trials)",
     )
     _add_model_options(parser, name="my-bearing")
     parser.set_defaults(run=_train_own)

@@ -36,34 +36,38 @@ _KNOTS_DB = np.concatenate(
 
 
 def epoch_of_windows(
-    records: Sequence[Record], rng: np.random.Generator
+    records: Sequence[Record], rng: np.random.Generator, *, any_load: bool
 ) -> tuple[Float32, NDArray[np.int32]]:
-    """The protocol's 210 windows of each class, from random places in its records, shuffled."""
+    """The protocol's 210 windows of each class, from random places in its records, shuffled.
+
+    They are stretched and coloured only for a model that must hold at `any_load`.
+    """
     classes = by_class(records)
     crops = [
-        _stretched_windows(own[index], rng)
+        _stretched_windows(own[index], rng, stretch=STRETCH if any_load else 0)
         for own in classes.values()
         for index in rng.integers(len(own), size=TRAINING_WINDOWS // DRAW)
     ]
     labels = np.repeat(np.array(list(classes), np.int32), TRAINING_WINDOWS)
     order = rng.permutation(len(labels))
     windows = cut(np.concatenate(crops)[order]).standard
-    return images(cut(_recorded_anew(windows, rng))), labels[order]
+    return images(cut(_recorded_anew(windows, rng, coloured=any_load))), labels[order]
 
 
-def _stretched_windows(record: Record, rng: np.random.Generator) -> Float32:
-    length = WINDOW + int(rng.integers(-STRETCH, STRETCH + 1))
+def _stretched_windows(record: Record, rng: np.random.Generator, *, stretch: int) -> Float32:
+    length = WINDOW + int(rng.integers(-stretch, stretch + 1))
     places = sliding_window_view(record.signal, length)
     return scipy.fft.irfft(scipy.fft.rfft(places[rng.integers(len(places), size=DRAW)]), WINDOW)
 
 
-def _recorded_anew(windows: Float32, rng: np.random.Generator) -> Float32:
+def _recorded_anew(windows: Float32, rng: np.random.Generator, *, coloured: bool) -> Float32:
     """Give each window a random colouring, polarity, anti-alias roll-off and noise floor.
 
     One class may be the only one that was resampled. Its roll-off must not give it away.
     """
     each = (len(windows), 1)
     colour_db = rng.standard_normal((len(windows), len(_KNOTS_DB)), np.float32) @ _KNOTS_DB
+    colour_db *= coloured
     roll_off = np.clip(1 - (_FREQUENCY - rng.uniform(USABLE_BAND, 1.1, each)) / 0.1, 0, 1)
     gain = (10 ** (colour_db / 20) * roll_off * rng.choice([-1, 1], each)).astype(np.float32)
     noise_rms = (10 ** (rng.uniform(*NOISE_DB, each) / 20)).astype(np.float32)

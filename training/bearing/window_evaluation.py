@@ -83,7 +83,9 @@ class _Evaluation:
         all_windows = all_records = Score()
         for load in cwru.LOADS:
             training, test = load_split(self.data, load)
-            run = self._run(f"without-{load.replace(' ', '')}", training, self.args.seed)
+            run = self._run(
+                self._settings(f"without-{load.replace(' ', '')}", self.args.seed), training
+            )
             windows, records = score_records(run.model, test)
             all_windows, all_records = all_windows + windows, all_records + records
             yield f"{load} windows: {windows}"
@@ -103,19 +105,20 @@ class _Evaluation:
     def _protocol_run(self, pooling: Pooling, seed: int) -> Trained:
         training, test = protocol_split(self.data)
         drawn = pooling == "average" and seed == self.args.seed
-        return self._run(f"protocol-{pooling}", training, seed, pooling, test if drawn else ())
+        settings = replace(
+            self._settings(f"protocol-{pooling}", seed), pooling=pooling, any_load=False
+        )
+        return self._run(settings, training, watch=test if drawn else ())
+
+    def _settings(self, title: str, seed: int) -> Settings:
+        epochs = self.args.epochs
+        command = f"rotordx evaluate window --data DATA --seed {self.args.seed} --epochs {epochs}"
+        return Settings(f"{title}-seed{seed}-epochs{epochs}", command, seed, epochs)
 
     def _run(
-        self,
-        title: str,
-        training: Sequence[Record],
-        seed: int,
-        pooling: Pooling = "average",
-        watch: Sequence[Record] = (),
+        self, settings: Settings, training: Sequence[Record], *, watch: Sequence[Record] = ()
     ) -> Trained:
-        name = f"{title}-seed{seed}-epochs{self.args.epochs}"
-        command = f"rotordx evaluate window --data DATA --seed {self.args.seed}"
-        settings = Settings(name, command, seed, self.args.epochs, pooling)
+        name = settings.name
         folder = self.folder / name
         if name in self._runs:
             return self._runs[name]

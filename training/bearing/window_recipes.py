@@ -4,13 +4,16 @@ import argparse
 import re
 import shlex
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
+from app.bearing.window.cutting import WINDOW
 from app.errors import InvalidRequest
 from app.inference.card import NAME_PATTERN
 from app.inference.registry import SHIPPED
 from training.bearing import cwru, own_data, own_validation, paderborn, xjtu
 from training.bearing.dataset import by_class, split_by_time
+from training.bearing.own_rate import at_rate, choose_rate
 from training.bearing.window_scores import Score, protocol_score, score_records, share
 from training.bearing.window_strangers import unknown_synthetic
 from training.bearing.window_training import Settings, Trained, train
@@ -26,7 +29,8 @@ def train_recipe(args: argparse.Namespace) -> None:
     settings = _settings(args, f"{args.recipe} --data DATA")
     data = LOADERS[args.recipe](args.data)
     training, test = split_by_time(data.records)
-    run = train(data, training, settings)
+    # The paper's two data sets have one operating condition a class.
+    run = train(data, training, replace(settings, any_load=args.recipe == "cwru"))
     right, total = protocol_score(run.model, test)
     windows, records = score_records(run.model, test)
     print(f"Held out: the last 30% of each of {len(test)} records, all from the training machine.")
@@ -49,7 +53,7 @@ def train_own(args: argparse.Namespace) -> None:
     settings = _settings(args, f"bearing DIR{''.join(given)}")
     own = own_data.load(args.data, defaults, model_rate_hz=args.model_rate_hz)
     data = own.data
-    print(f"{len(data.records)} files, read at {data.rate_hz:g} Hz:")
+    print(f"{len(data.records)} files:")
     for label, members in by_class(data.records).items():
         entry = data.classes[label]
         severity = entry.severity or "not graded"
@@ -57,7 +61,16 @@ def train_own(args: argparse.Namespace) -> None:
     for note in own.notes:
         print(f"Note: {note}", flush=True)
 
-    parts = own_validation.split(own, seed=args.seed)
+    parts = own_validation.split(data.records, seed=args.seed)
+    if args.model_rate_hz is None:
+        rate_hz = choose_rate(data, parts.training, settings)
+        slowed = partial(at_rate, from_hz=data.rate_hz, to_hz=rate_hz)
+        parts = replace(parts, training=slowed(parts.training), test=slowed(parts.test))
+        data = replace(data, records=tuple(slowed(data.records)), rate_hz=rate_hz)
+        own = replace(own, data=data)
+    print(
+        f"The model reads {1000 * WINDOW / data.rate_hz:.3g} ms at a time, at {data.rate_hz:g} Hz."
+    )
     trial = train(data, parts.training, replace(settings, name="validation"))
     scores = {n: score_records(trial.model, held) for n, held in by_class(parts.test).items()}
     print("Validation, by a model that never saw the held-out data:")

@@ -1,8 +1,9 @@
 """One training run of a window model: the network, its guard and its card."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -11,6 +12,7 @@ from app import __version__
 from app.bearing.window.cutting import IMAGE_SHAPE, WINDOW, cut, images
 from app.inference.card import Card, ModelInput
 from app.inference.model import Model
+from app.samples import Float32
 from training.bearing.dataset import TRAINING_WINDOWS, DataSet, Record, protocol_windows
 from training.bearing.mfcnn import Pooling, mfcnn
 from training.bearing.window_crops import epoch_of_windows
@@ -25,13 +27,22 @@ PEAK_LEARNING_RATE = 0.01
 
 @dataclass(frozen=True)
 class Settings:
-    """What names and repeats a run."""
+    """What names and repeats a run. The paper tests at its training load: not `any_load`."""
 
     name: str
     command: str
     seed: int
     epochs: int
     pooling: Pooling = "average"
+    any_load: bool = True
+
+
+class Fitted(NamedTuple):
+    """A Keras network, its metrics by epoch, and some inputs to check its export on."""
+
+    network: keras.Model
+    history: History
+    examples: Float32
 
 
 @dataclass(frozen=True)
@@ -63,14 +74,18 @@ def window_card(data: DataSet, records: Sequence[Record], settings: Settings) ->
     )
 
 
-def train(
-    data: DataSet, records: Sequence[Record], settings: Settings, *, watch: Sequence[Record] = ()
-) -> Trained:
+def steps_per_epoch(classes: int) -> int:
+    return -(-TRAINING_WINDOWS * classes // BATCH)
+
+
+def fit_network(
+    records: Sequence[Record], settings: Settings, *, watch: Sequence[Record] = ()
+) -> Fitted:
     """Train on `records`. `watch` is scored at each epoch for the curves, and decides nothing."""
     seed_everything(settings.seed)
-    rng = np.random.default_rng(settings.seed)
-    steps = -(-TRAINING_WINDOWS * len(data.classes) // BATCH)
-    network = mfcnn(len(data.classes), pooling=settings.pooling)
+    classes = len({record.label for record in records})
+    steps = steps_per_epoch(classes)
+    network = mfcnn(classes, pooling=settings.pooling)
     schedule = keras.optimizers.schedules.CosineDecay(PEAK_LEARNING_RATE, steps * settings.epochs)
     network.compile(
         keras.optimizers.Adam(schedule),
@@ -82,17 +97,26 @@ def train(
     if watch:
         windows, labels = protocol_windows(watch)
         options |= {"validation_data": (images(cut(windows)), labels), "validation_batch_size": 256}
-    examples = epoch_of_windows(records, rng)[0][:64]
-    batches = _batches(records, rng)
-    history = fit(network, batches, title=settings.name, epochs=settings.epochs, **options)
+    rng = np.random.default_rng(settings.seed)
+    draw = partial(epoch_of_windows, records, rng, any_load=settings.any_load)
+    examples = draw()[0][:BATCH]
+    history = fit(network, _batches(draw), title=settings.name, epochs=settings.epochs, **options)
+    return Fitted(network, history, examples)
+
+
+def train(
+    data: DataSet, records: Sequence[Record], settings: Settings, *, watch: Sequence[Record] = ()
+) -> Trained:
+    """Fit the network and its guard to `records`, and export them."""
+    network, history, examples = fit_network(records, settings, watch=watch)
     model, exported = export(network, window_card(data, records, settings), examples=examples)
     return Trained(model, exported, history)
 
 
-def _batches(records: Sequence[Record], rng: np.random.Generator) -> Iterator[tuple[Any, Any]]:
+def _batches(draw: Callable[[], tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
     """Whole batches without end: a short one would upset the batch normalisation."""
     while True:
-        inputs, labels = epoch_of_windows(records, rng)
+        inputs, labels = draw()
         for start in range(0, len(labels), BATCH):
             chosen = np.arange(start, start + BATCH) % len(labels)
             yield inputs[chosen], labels[chosen]

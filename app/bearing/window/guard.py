@@ -1,8 +1,8 @@
 """Tells whether windows come from the machine, and a condition, that a model was trained on.
 
-A network names a class for anything. The guard measures how far a window's coarse spectrum lies
-from that class's training windows, as a squared Mahalanobis distance, scaled so that 95% of
-the class's own held-out windows are under 1.
+A network names a class for anything. The guard measures how far a coarse spectrum lies from that
+class's training data, as a squared Mahalanobis distance. It does so for each window, and for the
+mean of a record's windows, which scatters far less and so tells more.
 """
 
 import math
@@ -25,6 +25,8 @@ BANDS = 32
 FEATURES = BANDS + 1
 # 30 dB under the window's mean level, so that rounding in a saved file changes no feature.
 BAND_FLOOR = 1e-3
+# The short record that the limits are also set for, in windows.
+BLOCK = 10
 
 # Each window takes a copy of its class's matrix, so a long record goes in pieces.
 _CHUNK = 128
@@ -49,34 +51,42 @@ def features(windows: Records) -> Float32:
 
 @dataclass(frozen=True)
 class Guard:
-    """Each class's mean features and whitening matrix, and the distances that are still near.
+    """Each class's mean features, and matrices that whiten a window's and a record's residual.
 
-    `window_limit` is for one window, and `record_limit` for the mean features of very many.
+    A window is near within `window_limit`, the mean of `BLOCK` windows within `block_limit`, and
+    the mean of very many within 1.
     """
 
     means: Float32
-    whitening: Float32
+    window_whitening: Float32
+    record_whitening: Float32
     window_limit: float
-    record_limit: float
+    block_limit: float
 
-    def distance(self, found: Float32, classes: Indices) -> Float32:
-        """How far each row of features lies from the class given for it."""
+    def near_windows(self, found: Float32, classes: Indices) -> NDArray[np.bool_]:
+        """Whether each window's features fit the class given for it."""
+        return self._distance(found, classes, self.window_whitening) <= self.window_limit
+
+    def near_records(self, found: Float32, classes: Indices, *, windows: int) -> NDArray[np.bool_]:
+        """Whether each row of mean features, over so many windows, fits the class given for it."""
+        # Independent windows would narrow as 1/n, but a machine stays in one state for a while.
+        limit = (
+            self.block_limit * BLOCK / windows
+            if windows < BLOCK
+            else 1 + (self.block_limit - 1) * math.sqrt(BLOCK / windows)
+        )
+        return self._distance(found, classes, self.record_whitening) <= limit
+
+    def _distance(self, found: Float32, classes: Indices, whitening: Float32) -> Float32:
         if len(found) > _CHUNK:
             parts = (slice(at, at + _CHUNK) for at in range(0, len(found), _CHUNK))
-            return np.concatenate([self.distance(found[part], classes[part]) for part in parts])
-        residual = (found - self.means[classes])[:, None, :] @ self.whitening[classes]
+            return np.concatenate([self._distance(found[p], classes[p], whitening) for p in parts])
+        residual = (found - self.means[classes])[:, None, :] @ whitening[classes]
         return np.vecdot(residual, residual)[:, 0]
-
-    def limit(self, windows: int) -> float:
-        """The limit for the mean of so many windows. Neighbours are alike, so it falls slowly."""
-        return self.record_limit + (self.window_limit - self.record_limit) / math.sqrt(windows)
 
     def to_card(self) -> dict[str, Any]:
         return {
-            "means": self.means.astype(float).round(4).tolist(),
-            "whitening": self.whitening.astype(float).round(4).tolist(),
-            "window_limit": round(self.window_limit, 3),
-            "record_limit": round(self.record_limit, 3),
+            name: np.asarray(part, float).round(4).tolist() for name, part in vars(self).items()
         }
 
     @classmethod
@@ -84,9 +94,10 @@ class Guard:
         """Read a card's `calibration`, or raise `ValueError`."""
         shapes = {
             "means": (classes, FEATURES),
-            "whitening": (classes, FEATURES, FEATURES),
+            "window_whitening": (classes, FEATURES, FEATURES),
+            "record_whitening": (classes, FEATURES, FEATURES),
             "window_limit": (),
-            "record_limit": (),
+            "block_limit": (),
         }
         try:
             parts = {name: np.array(calibration["guard"][name], np.float32) for name in shapes}
@@ -95,5 +106,5 @@ class Guard:
         for name, part in parts.items():
             if part.shape != shapes[name] or not np.isfinite(part).all():
                 raise ValueError(f"its guard's {name} does not fit its {classes} classes")
-        limits = float(parts["window_limit"]), float(parts["record_limit"])
-        return cls(parts["means"], parts["whitening"], *limits)
+        means, of_windows, of_records, window_limit, block_limit = parts.values()
+        return cls(means, of_windows, of_records, float(window_limit), float(block_limit))

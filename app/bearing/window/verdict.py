@@ -118,7 +118,7 @@ def _doubt(vote: Vote, reader: Reader, windows: int) -> Notice | None:
             f"{reader.name} is undecided: {entry.fault} leads with {vote.support:.0%} of the "
             f"vote, and needs {needed:.0%}. {ANY_MACHINE}",
         )
-    if windows > 1 and vote.distance > reader.guard.limit(windows):
+    if not vote.near:
         return _unfamiliar(reader)
     if entry.fault == "unknown":
         return Notice(
