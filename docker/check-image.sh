@@ -33,9 +33,10 @@ buildah build --pull-never --build-arg "BASE_IMAGE=$base" --target "$target" \
 
 container=$(buildah from --pull-never "rotordx:$target")
 root=$(buildah mount "$container")
-# `buildah run` has no --read-only, so each of the image's folders is mounted over itself.
+# `buildah run` has no --read-only, so the image's folders are mounted over themselves. It needs to
+# write to /etc and /run itself; the user in the image can't.
 mounts=(--mount "type=tmpfs,destination=/tmp,tmpfs-mode=1777")
-for folder in etc home opt run usr var workspace; do
+for folder in home opt usr var workspace; do
     mounts+=(--volume "$root/$folder:/$folder:ro")
 done
 # The container shares this machine's network, so it listens on loopback alone.

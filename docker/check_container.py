@@ -6,9 +6,12 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
+
+import scipy.io
 
 START_S = 60
 
@@ -20,6 +23,11 @@ def check(claim: str, holds: object) -> None:
         sys.exit(1)
 
 
+def succeeds(command: list[str]) -> bool:
+    """Whether `command` exits 0."""
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
 def diagnose(kind: str, fields: dict[str, list[float]]) -> dict[str, object]:
     """Post to the service in this container."""
     url = f"http://127.0.0.1:{os.environ['ROTORDX_PORT']}/diagnose/{kind}"
@@ -29,10 +37,7 @@ def diagnose(kind: str, fields: dict[str, list[float]]) -> dict[str, object]:
 
 def check_service(command: list[str], health_check: list[str], *, workers: int) -> None:
     """Start the image's own command, use it, and stop it."""
-
-    def healthy() -> bool:
-        return subprocess.run(health_check, capture_output=True).returncode == 0
-
+    healthy = partial(succeeds, health_check)
     check("the health check fails before the service starts", not healthy())
     # The cuda target is tried on the CPU, so that this runs on any machine.
     settings = {"ROTORDX_DEVICE": "cpu", "ROTORDX_WORKERS": str(workers)}
@@ -62,10 +67,13 @@ def main(target: str, description: str) -> None:
     check("only /tmp is writable", writable == ["tmp"])
     check("only train has TensorFlow", bool(find_spec("tensorflow")) == (target == "train"))
     check("only cuda has the CUDA libraries", bool(find_spec("nvidia")) == (target == "cuda"))
+    # This format is read in a child process, which must start here too.
+    scipy.io.savemat("/tmp/record.mat", {"signal": [1.0, 2.0, 4.0, 3.0] * 100})
+    check("it reads a MATLAB file", succeeds([*config["Entrypoint"], "inspect", "/tmp/record.mat"]))
     if target == "train":
-        check("its command runs", subprocess.run(command, capture_output=True).returncode == 0)
+        check("its command runs", succeeds(command))
         exporter = [sys.executable, "-c", "import training.export"]
-        check("Keras and the exporter load", subprocess.run(exporter).returncode == 0)
+        check("Keras and the exporter load", succeeds(exporter))
         return
     for workers in (1, 2):
         check_service(command, config["Healthcheck"]["Test"][1:], workers=workers)
