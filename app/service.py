@@ -18,6 +18,7 @@ from app.inference.card import NETWORK_FILE, Kind
 from app.inference.model import Model, inference_clock, load_model, read_card, read_part, unusable
 from app.inference.registry import SHIPPED, Registry, model_folders
 from app.inference.session import place
+from app.limits import MIB
 from app.settings import DEFAULT_WINDOW_MODEL, Device
 
 log = logging.getLogger("rotordx")
@@ -54,6 +55,9 @@ def load_models(
     only: Family | None = None,
 ) -> Registry:
     """Load the shipped models and those in `extra`, or raise `UnusableModel`."""
+    # glibc returns freed memory to the system until it has seen a block this large freed. Faulting
+    # it back in would cost each envelope diagnosis over a quarter of its time.
+    bytes(16 * MIB)
     shipped = model_folders(SHIPPED)
     placement = place(device, trial_network=read_part(shipped[0], NETWORK_FILE))
     folders: dict[str, Path] = {}

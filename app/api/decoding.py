@@ -54,8 +54,14 @@ class Posted:
     media_type: str
     content_type: bytes
     query: bytes
-    body: bytes
+    chunks: list[bytes]
     arrived_s: float
+
+    def take_body(self) -> bytes:
+        """The body in one piece, letting go of the chunks."""
+        body = b"".join(self.chunks)
+        self.chunks.clear()
+        return body
 
 
 def decode(posted: Posted, notices: list[Notice]) -> Fields:
@@ -68,16 +74,17 @@ def decode(posted: Posted, notices: list[Notice]) -> Fields:
                 code="unknown_field",
                 field=name[:64],
             )
-        return validate(route.request, read_json(posted.body, known=route.field_names), typed=True)
+        fields = read_json(posted.take_body(), known=route.field_names)
+        return validate(route.request, fields, typed=True)
     if posted.media_type == BINARY:
-        return validate(route.request, route.from_binary(posted.body, _once_each(_query(posted))))
+        fields = route.from_binary(posted.take_body(), _once_each(_query(posted)))
+        return validate(route.request, fields)
     return validate(route.request, route.from_file(*read_upload(posted), notices))
 
 
 def read_upload(posted: Posted) -> tuple[Recording, FieldValues]:
     """An uploaded file's channels, and the fields sent with it."""
-    upload = read_form(posted.body, content_type=posted.content_type)
-    posted.body = b""  # the file has been copied out, and may be large
+    upload = read_form(posted.chunks, content_type=posted.content_type)
     fields = _once_each([*_query(posted), *upload.fields])
     return read_file(upload.content, name=upload.name), fields
 

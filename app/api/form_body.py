@@ -24,8 +24,8 @@ class Upload:
     fields: list[tuple[str, str]]
 
 
-def read_form(body: bytes, *, content_type: bytes) -> Upload:
-    """Split a `multipart/form-data` body."""
+def read_form(chunks: list[bytes], *, content_type: bytes) -> Upload:
+    """Split a `multipart/form-data` body, emptying `chunks` so that it is never held twice."""
     fields: list[tuple[str, str]] = []
     files: list[tuple[str, bytes]] = []
 
@@ -51,7 +51,9 @@ def read_form(body: bytes, *, content_type: bytes) -> Upload:
             boundary=parse_options_header(content_type)[1].get(b"boundary"),
             config=_IN_MEMORY,
         )
-        parser.write(body)
+        chunks.reverse()
+        while chunks:
+            parser.write(chunks.pop())
         if not ended:
             raise ValueError("it stops before its closing boundary")
     except ValueError as error:

@@ -56,8 +56,11 @@ class Intake:
     def __init__(self) -> None:
         self._held_bytes = 0
 
-    async def read(self, receive: Receive, *, media: str, declared_bytes: int) -> bytes:
-        """Receive a whole body, or refuse it as soon as it shows itself too large."""
+    async def read(self, receive: Receive, *, media: str, declared_bytes: int) -> list[bytes]:
+        """Receive a whole body, or refuse it as soon as it shows itself too large.
+
+        It stays in chunks, since joining a large one would hold up the event loop.
+        """
         self._admit(media, size=declared_bytes, more=declared_bytes)
         chunks: list[bytes] = []
         size = 0
@@ -72,7 +75,7 @@ class Intake:
                 self._held_bytes += len(chunk)
                 chunks.append(chunk)
                 if not message["more_body"]:
-                    return b"".join(chunks)
+                    return chunks
         except BaseException:
             self.release(size)
             raise

@@ -51,13 +51,14 @@ class Lanes:
         declared_bytes = int(headers.get(b"content-length", 0))
         if declared_bytes > WINDOW_BYTES:
             self._lane_with_room(path, media, declared_bytes)
-        body = await self._intake.read(receive, media=media, declared_bytes=declared_bytes)
-        size = len(body)
+        chunks = await self._intake.read(receive, media=media, declared_bytes=declared_bytes)
+        size = sum(map(len, chunks))
         try:
             lane = self._lane_with_room(path, media, size)
             content_type = headers.get(b"content-type", b"")
-            posted = Posted(path, media, content_type, scope["query_string"], body, perf_counter())
-            del body
+            posted = Posted(
+                path, media, content_type, scope["query_string"], chunks, perf_counter()
+            )
             reply = lane.batcher.submit(posted, weight=max(size, LEAST_WEIGHT_BYTES))
             if size > SMALL_BODY_BYTES or media == FORM:
                 await _withdraw_if_abandoned(lane.batcher, reply, receive)
