@@ -69,7 +69,6 @@ def measure(
 
 
 def _zone_limits_um(options: OrbitOptions, shaft_rpm: float | None) -> tuple[float, ...] | None:
-    if not shaft_rpm:
-        return None
-    default = (factor / math.sqrt(shaft_rpm) for factor in ZONE_FACTORS)
-    return tuple(options.zone_limits_um or default)
+    if options.zone_limits_um:
+        return tuple(options.zone_limits_um)
+    return tuple(factor / math.sqrt(shaft_rpm) for factor in ZONE_FACTORS) if shaft_rpm else None

@@ -9,11 +9,18 @@ from scipy import fft
 
 from app.orbit.curve import Points, Reals
 from app.orbit.folding import draw, harmonics_in, power_of
-from app.orbit.motion import MAX_TURNS_PER_TRIP, MIN_TRIP_SHARE, Motion, locked_turns, white_noise
+from app.orbit.motion import (
+    MAX_LOCK_ORDERS,
+    MAX_TURNS_PER_TRIP,
+    MIN_TRIP_SHARE,
+    Motion,
+    locked_turns,
+    white_noise,
+)
 from app.orbit.probes import join_probes, split_probes
 from app.orbit.request import SlowRoll
 from app.orbit.scratches import has_comb, is_rough, roughness, scratch_in
-from app.orbit.tones import Tone
+from app.orbit.tones import Tone, middle_turn
 
 # A line counts from this share of 1X, forward plus reverse, less the error of measuring it.
 MIN_LINE_SHARE = 0.149
@@ -183,13 +190,10 @@ def _with_tones(motion: Motion, turns: int) -> Points:
     top = motion.harmonics.shape[1] * stretch
     harmonics = np.zeros((2, max(top, max(columns) + 1)), np.complex128)
     harmonics[:, stretch - 1 : top : stretch] = motion.harmonics
-    middle = (motion.turns.item(0) + motion.turns.item(-1)) / 2
     for tone, column in zip(motion.tones, columns, strict=True):
-        slip = tone.order - (column + 1) / turns
-        if column >= 0 and (len(columns) == 1 or abs(slip) < 0.01):
-            # The tone's phase is known best in the middle of the record.
-            by = np.exp(1j * math.tau * slip * middle)
-            harmonics[:, column] += tone.circles[0] * by, tone.circles[1] / by
+        order = (column + 1) / turns
+        if column >= 0 and (len(columns) == 1 or abs(tone.order - order) < MAX_LOCK_ORDERS):
+            harmonics[:, column] += tone.at_order(order, turn=middle_turn(motion.turns)).circles
     return _drawn(harmonics)
 
 

@@ -17,7 +17,7 @@ from app.orbit.probes import reported_per_sent
 from app.orbit.request import OrbitRequest
 from app.orbit.result import OrbitDiagnosis, Spectrum
 from app.orbit.rules import Verdict, judge
-from app.orbit.severity import grade
+from app.orbit.severity import OIL_FAULTS, grade
 from app.orbit.shape import ShapeReading, check_model, read_shapes
 from app.orbit.spectrum import all_lines, direction_of, full_spectrum, precession_of
 
@@ -26,6 +26,11 @@ __all__ = ["check_model", "choose_model", "diagnose"]
 NO_CURVE = np.empty(0, np.complex128)
 NEVER_CLOSES = (
     "The path holds lines of unrelated frequencies, so it never closes into one of the five shapes."
+)
+SHAPE_ONLY = Notice(
+    "shape_only",
+    "This fault is the paper's for the shape, which 2X or a rub can draw too. Send the speed to "
+    "judge by the spectrum; even then, one speed can't always tell oil whirl from oil whip.",
 )
 
 
@@ -109,7 +114,8 @@ def _verdict(analysis: Analysis, reading: ShapeReading, spectrum: Spectrum | Non
         return Verdict(
             "unknown", None, f"{NEVER_CLOSES} Send the speed, to judge it by its orders."
         )
-    return Verdict(reading.fault, reading.confidence, reading.reason)
+    notices = (SHAPE_ONLY,) if reading.fault in OIL_FAULTS else ()
+    return Verdict(reading.fault, reading.confidence, reading.reason, notices)
 
 
 def _largest_other_line(analysis: Analysis, motion: Motion) -> float:

@@ -13,8 +13,8 @@ TRIGGER_LEVELS = (0.5, 0.25, 0.1)
 REARM_SHARE = 0.5
 # The trigger level must clear the baseline's median scatter by this much, or noise would fire it.
 MIN_LEVEL_OVER_SCATTER = 2.5
-# Past this share of samples beyond the trigger, the wave is square or a sine: it has no baseline.
-WIDE_PULSE_SHARE = 0.25
+# A wave whose middle half spans this share of its excursion is square or a sine: it has no baseline.
+WIDE_WAVE_SHARE = 0.75
 # An edge this soon after another, in revolutions, is the same pulse ringing.
 RINGING_REVOLUTIONS = 0.25
 # No shaft changes speed by this share from one revolution to the next.
@@ -44,11 +44,10 @@ def find_edges(keyphasor: Float32) -> Reals:
     if not excursions[0]:
         return np.empty(0)
     scatter = (some.item(3 * some.size // 4) - some.item(some.size // 4)) / 2
-    if 2 * scatter > (1 - WIDE_PULSE_SHARE) * abs(excursions[0]):
-        high = some.item(-1 - some.size // 8)
-        baseline = some.item(some.size // 8)
-        if high - baseline < 4 * scatter * 0.75:
-            return _edges(keyphasor, baseline, (high - baseline) / 2)
+    low, high = some.item(some.size // 8), some.item(-1 - some.size // 8)
+    if 2 * scatter > WIDE_WAVE_SHARE * abs(excursions[0]):
+        resting, active = (low, high) if rise >= fall else (high, low)
+        return _edges(keyphasor, resting, (active - resting) / 2)
     best = np.empty(0)
     for excursion in excursions:
         for share in TRIGGER_LEVELS:
@@ -109,12 +108,17 @@ def _edges(keyphasor: Float32, baseline: float, trigger: float) -> Reals:
     rises = rises[np.diff(rearmed, prepend=0 if high[0] else -1) > 0]
     before, after = keyphasor[rises].astype(float), keyphasor[rises + 1].astype(float)
     edges = rises + (baseline + trigger - before) / (after - before)
-    if high[0] and edges.size == 1:
+    if not high[0] or not edges.size:
+        return edges
+    if edges.size == 1:
         # The record starts inside a pulse, whose end still dates it.
         ends = np.flatnonzero(high[:-1] & ~high[1:])
-        if ends.size > 1 and ends[-1] > edges[0] - 1:
-            return np.array([edges[0] - (ends[-1] - ends[0]), edges[0]])
-    return edges
+        if ends.size > 1:
+            edges = np.array([edges[0] - (ends[1] - ends[0]), edges[0]])
+        return edges
+    # Sampling that the keyphasor starts and paces takes a sample at the very edge.
+    paced = (rises + 1 == (rises[0] + 1) * np.arange(1, rises.size + 1)).all()
+    return rises + 1.0 if paced else edges
 
 
 def _follow(edges: Reals, time: float, interval: float) -> tuple[list[float], int]:

@@ -8,7 +8,15 @@ import numpy as np
 from app.orbit.curve import Points, Reals
 from app.orbit.folding import Fold, fold_by, power_of
 from app.orbit.peaks import HANN_BINS, middle_value, trend_of
-from app.orbit.tones import OrderSpectrum, Tone, find_peaks, fit_tones, order_spectrum
+from app.orbit.tones import (
+    OrderSpectrum,
+    Tone,
+    find_peaks,
+    fit_tones,
+    guard_cycles,
+    middle_turn,
+    order_spectrum,
+)
 from app.orbit.trace import mean_power
 from app.orbit.tracking import corrected_turns, phasor
 
@@ -151,7 +159,7 @@ def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -
         turns_per_trip=turns_per_trip,
         noise=floor,
         turns=turns,
-        tones=tuple(tones),
+        tones=tuple(_exact(tone, turns) for tone in tones),
         hum=hum,
         residual=residual,
         unsteady=math.sqrt(max(power - WHITE_MARGIN * white, 0)),
@@ -201,11 +209,27 @@ def _hum(tones: list[Tone], turns_per_second: float) -> tuple[Tone, ...]:
 
 def _trip_with(tones: list[Tone], turns_per_trip: int, *, reference: float, span: float) -> int:
     """The turns in a trip that takes in the locked tones too, as far as the record allows."""
-    for tone in tones:
+    strong = [tone for tone in tones if tone.size > MIN_TRIP_SHARE * reference]
+    for tone in strong:
         turns = locked_turns(tone, multiple_of=turns_per_trip)
-        if turns and tone.size > MIN_TRIP_SHARE * reference and span > MIN_TONE_TRIPS * turns:
+        if not turns or span <= MIN_TONE_TRIPS * turns:
+            continue
+        # The longer trip's harmonics lie closer together, and must not swallow a free tone.
+        if all(
+            locked_turns(other, multiple_of=turns) == turns
+            or abs(math.remainder(other.order, 1 / turns)) * span > 1.2 * guard_cycles(span)
+            for other in strong
+        ):
             turns_per_trip = turns
     return turns_per_trip
+
+
+def _exact(tone: Tone, turns: Reals) -> Tone:
+    """`tone`, at exactly its ratio if it is locked to halves or thirds."""
+    locked = locked_turns(tone)
+    if locked not in (2, 3):
+        return tone
+    return tone.at_order(round(tone.order * locked) / locked, turn=middle_turn(turns))
 
 
 def _noise(orders: OrderSpectrum, top: int, turns_per_trip: int) -> Reals:

@@ -26,7 +26,7 @@ MIN_DEPTH, MIN_COMB = 0.04, 6e-4
 MIN_COMB_OVER_NOISE = 1.5
 MIN_DEPTH_OVER_NOISE = 5
 # A mark stands this far over the levelled trace's median size, and is a fair share of the tallest.
-MIN_MARK_OVER_MEDIAN, MIN_MARK_SHARE = 6, 0.3
+MIN_MARK_OVER_MEDIAN, MIN_MARK_SHARE = 4.5, 0.3
 # A scratch's flanks reach this share of the trip beyond its mark.
 FLANK_SHARE = 0.025
 MAX_COVERED_SHARE = 0.5

@@ -9,7 +9,7 @@ from app.diagnosis import Notice
 from app.orbit.curve import Reals
 from app.orbit.folding import power_of
 from app.orbit.keyphasor import find_edges, regular_pulses, usual_interval
-from app.orbit.motion import MIN_TONE_TRIPS, Motion, fit_motion
+from app.orbit.motion import Motion, fit_motion
 from app.orbit.peaks import hann_spectrum
 from app.orbit.period import (
     MIN_LINE_CYCLES,
@@ -167,10 +167,13 @@ def _by_stated_speed(trace: Trace, revolution: float, rate_hz: float | None) -> 
 
 
 def _by_exact_repeats(trace: Trace, revolution: float) -> Motion | None:
-    """The motion of a record of whole identical trips, as sampling in step with the shaft gives."""
+    """The motion of a record of whole identical revolutions, as sampling in step with the shaft gives."""
     loop = closed_loop(trace.samples)
-    plain = loop is not None and loop.plain and loop.trips > MIN_TONE_TRIPS
-    return _in_revolutions(loop.motion, revolution) if loop and plain else None
+    if not loop or not loop.plain:
+        return None
+    # A longer trip may hold hum or whirl that closes by chance, which only the full fit sorts out.
+    once_a_revolution = _agree(trace.samples.size / loop.trips, revolution)
+    return loop.motion if once_a_revolution else None
 
 
 def _in_revolutions(motion: Motion | NoOrbit, revolution: float) -> Motion | None:

@@ -1,5 +1,6 @@
 """Lines off the folded harmonics, such as whirl, fitted together with the gap voltage's drift."""
 
+import cmath
 import math
 from dataclasses import dataclass
 
@@ -44,6 +45,11 @@ class Tone:
         """Forward plus reverse: the semi-major axis of its ellipse."""
         return abs(self.circles[0]) + abs(self.circles[1])
 
+    def at_order(self, order: float, *, turn: float) -> "Tone":
+        """The tone moved to a nearby `order`, keeping the phase that it has at `turn`."""
+        by = cmath.exp(1j * math.tau * (self.order - order) * turn)
+        return Tone(order, (self.circles[0] * by, self.circles[1] / by), self.order_error)
+
     def is_hum(self, *, turns_per_second: float) -> bool:
         """Whether it has the frequency of the mains and moves along a straight line."""
         weaker, stronger = sorted(map(abs, self.circles))
@@ -70,11 +76,20 @@ def order_spectrum(samples: Points, turns: Reals, *, padding: int = 1) -> OrderS
     return OrderSpectrum(hann_spectrum(even, padding=padding), step * count * padding)
 
 
+def middle_turn(turns: Reals) -> float:
+    """The middle of the record, where a tone's phase is known best."""
+    return (turns.item(0) + turns.item(-1)) / 2
+
+
+def guard_cycles(span: float) -> float:
+    """How near to a harmonic a line is taken as part of it, in cycles over `span` turns."""
+    return max(HARMONIC_BINS, HARMONIC_ORDERS * span)
+
+
 def find_peaks(orders: OrderSpectrum, *, turns_per_trip: int, reference: float) -> list[Peak]:
     """The lines between the trip's harmonics, strongest first. `reference` is 1X's RMS radius."""
     spectrum, trips = orders.spectrum, orders.turns / turns_per_trip
     half_width = max(MAIN_LOBE_BINS, round(WANDER_ORDERS * orders.turns))
-    guard = max(HARMONIC_BINS, HARMONIC_ORDERS * orders.turns)
     # A line between two bins, or along a straight line, shows half its size in the nearer bin.
     least_power = (0.5 * MIN_TONE_SHARE * reference) ** 2
     peaks: list[Peak] = []
@@ -84,7 +99,9 @@ def find_peaks(orders: OrderSpectrum, *, turns_per_trip: int, reference: float) 
         peak = spectrum.peak(summit, half_width=half_width)
         if peak is None or peak.cycles < MIN_TONE_CYCLES:
             continue
-        if peak.cycles < trips / 2 or abs(math.remainder(peak.cycles, trips)) > guard:
+        if peak.cycles < trips / 2 or abs(math.remainder(peak.cycles, trips)) > guard_cycles(
+            orders.turns
+        ):
             peaks.append(peak)
     return peaks[:MAX_TONES]
 
@@ -97,7 +114,7 @@ def fit_tones(
     Each tone may grow or turn steadily over the record's `span` of turns. That absorbs the error of
     its peak's frequency, and measures it.
     """
-    middle = (turns.item(0) + turns.item(-1)) / 2
+    middle = middle_turn(turns)
     time = (turns - middle) / span
     count = len(peaks)
     curved = all(peak.cycles > PARABOLA_CYCLES for peak in peaks)
@@ -125,7 +142,7 @@ def fit_tones(
         # A wandering line's power lies across its band, where a steady fit finds only some.
         spread = math.sqrt(peak.power / power)
         wanders = spread > MIN_SPREAD and WANDER_ORDERS * span > 1
-        at_zero = (spread if wanders else 1) * np.exp(-1j * math.tau * order * middle).item()
+        at_zero = (spread if wanders else 1) * cmath.exp(-1j * math.tau * order * middle)
         # The Cramer-Rao bound on a frequency: 0.39 bins at a signal-to-noise ratio of 1.
         error = max(0.39 * noise / math.sqrt(power), MIN_CYCLES_ERROR) / span
         error *= max(order, 1)  # the angle's own error counts once for each cycle a turn

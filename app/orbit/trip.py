@@ -16,9 +16,9 @@ from app.orbit.peaks import middle_value
 MAX_SEAM_STEPS, MAX_SEAM_NOISE = 1.6, 4.5
 # A seam that is out by more than this share of a step is a gap or an overlap.
 SNUG_SHARE = 0.1
-# Steps that mostly change by the first share from one to the next, on a path that turns by under the
-# second (in radians), are unevenly timed. Noise would turn the path as well.
-UNEVEN_SHARE, MAX_UNEVEN_TURN = 0.1, 0.3
+# Points are unevenly timed where most steps jump about by this share of their length, and by this
+# much more along the path than across it. Noise moves them both ways alike.
+UNEVEN_SHARE, MIN_ALONG_OVER_ACROSS = 0.15, 3
 # Noise hides a gap between single points, so their means over this share of a record must meet too.
 SEAM_BLOCKS = 64
 # The cosine of the sharpest turn that a smooth curve takes between two such means.
@@ -66,8 +66,7 @@ def closed_loop(samples: Points) -> Loop | None:
     if noise > PURE_POWER**2:
         uneven = _is_uneven(moves, steps)
         # A spike or an open seam looks like noise in the spectrum, but in few of the steps.
-        bends = middle_value(np.abs(moves[1:] - moves[:-1])) ** 2 / (3 * math.log(2) * samples.size)
-        noise = noise if uneven else min(noise, 2 * bends)
+        noise = noise if uneven else min(noise, 2 * _noise_in_steps(moves))
 
     block = max(samples.size // SEAM_BLOCKS, 1)
     ends = np.concatenate((samples[-2 * block :], samples[: 2 * block])).reshape(4, block)
@@ -117,13 +116,16 @@ def _harmonics(samples: Points) -> Points:
     return harmonics_in(fft.fft(samples, norm="forward"), top=(samples.size - 1) // 2)
 
 
+def _noise_in_steps(moves: Points) -> float:
+    """The noise's power in a harmonic, from the fourth difference, which multiplies it by 70."""
+    fourth = moves[3:] - moves[:-3] - 3 * (moves[2:-1] - moves[1:-2])
+    return 2 * middle_value(np.abs(fourth)) ** 2 / (70 * math.log(2) * moves.size)
+
+
 def _is_uneven(moves: Points, steps: Reals) -> bool:
-    turned = moves[1:] * moves[:-1].conj()
-    if np.abs(turned.imag).sum() >= MAX_UNEVEN_TURN * turned.real.sum():
-        return False
-    return (
-        2 * np.count_nonzero(np.abs(steps[1:] - steps[:-1]) > UNEVEN_SHARE * steps[1:]) > steps.size
-    )
+    jerks = (moves[2:] + moves[:-2] - 2 * moves[1:-1]) * moves[1:-1].conj()
+    least = np.maximum(MIN_ALONG_OVER_ACROSS * np.abs(jerks.imag), UNEVEN_SHARE * steps[1:-1] ** 2)
+    return bool(2 * np.count_nonzero(np.abs(jerks.real) > least) > jerks.size)
 
 
 def _overshoots(samples: Points) -> bool:

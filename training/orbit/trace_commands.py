@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from training.options import add_seed, positive
+
 
 def add_commands(train: Any, evaluate: Any) -> None:
     """Add the evaluation. The trace pipeline has nothing to train."""
@@ -12,13 +14,15 @@ def add_commands(train: Any, evaluate: Any) -> None:
     parser.add_argument("--data", type=Path, help="folder that holds orbits/, for the RK-4")
     parser.add_argument("--out", type=Path, default=Path("runs/evaluation"), help="for the figures")
     parser.add_argument("--model", default="orbit-compact", help="a shipped orbit model")
-    parser.add_argument("--seed", type=int, default=2027, help="of the simulated traces")
-    parser.add_argument("--traces", type=int, default=1500, help="in each main figure")
+    parser.add_argument(
+        "--traces", type=positive, default=3000, help="in each main figure (default: %(default)s)"
+    )
+    add_seed(parser)
     parser.set_defaults(run=_evaluate)
 
 
 def _evaluate(args: argparse.Namespace) -> int:
     from training.orbit.trace_evaluation import evaluate
 
-    evaluate(model_name=args.model, seed=args.seed, count=args.traces, data=args.data, out=args.out)
+    evaluate(args)
     return 0

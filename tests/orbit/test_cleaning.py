@@ -1,0 +1,117 @@
+"""Scratches and runout come off the curve, and bad measurements get no verdict."""
+
+import numpy as np
+import pytest
+
+from tests.orbit.probe_traces import (
+    BY_RPM,
+    answer,
+    circles,
+    codes,
+    noisy,
+    pulses,
+    revolutions,
+    spin,
+)
+
+TURNS = revolutions(20)
+ELLIPSE = circles(TURNS, {1: 0.75, -1: 0.25})
+WAYS = pytest.mark.parametrize("speed", [{}, BY_RPM], ids=["bare", "rpm"])
+
+
+def on_both_probes(track, turns):
+    return track(turns % 1) + 1j * track((turns - 0.25) % 1)
+
+
+def runout(angle):
+    rng = np.random.default_rng(1)
+    waves = (spin(order * angle + rng.random()).real / order for order in range(1, 16))
+    return 0.2 * sum(waves)
+
+
+def slow_roll(shift=0.0):
+    readings = on_both_probes(runout, shift + np.arange(128) / 128)
+    return {"x": readings.real + 9, "y": readings.imag - 4}
+
+
+@WAYS
+@pytest.mark.parametrize("width", [0.005, 0.02, 0.05])
+@pytest.mark.parametrize("radii", [{1: 0.75, -1: 0.25}, {1: 0.6, -1: 0.4, 2: 0.2j, -2: 0.2j}])
+def test_scratches_of_a_quarter_of_peak_to_peak_come_off(models, speed, width, radii):
+    def track(angle):
+        return -0.5 * (abs(angle - 0.2) < width / 2) + 0.3 * (abs(angle - 0.63) < width / 2)
+
+    path = circles(TURNS, radii)
+    true = answer(models, path, **speed)
+    found = answer(models, noisy(path + on_both_probes(track, TURNS), 0.01), **speed)
+    assert (found.fault, found.shape) == (true.fault, true.shape)
+    assert found.indicators.C == pytest.approx(true.indicators.C, abs=0.01)
+    assert found.amplitude.x_peak_to_peak == pytest.approx(true.amplitude.x_peak_to_peak, rel=0.02)
+    assert codes(found) - codes(true) == {"scratches_removed"}
+
+
+@WAYS
+def test_noise_comes_off_and_leaves_the_tips_sharp(models, speed):
+    # A hypotrochoid's tip has the radius (1 - 3a)^2 / (1 + 9a), and its diameter is 2 (1 + a).
+    found = answer(models, noisy(circles(TURNS, {1: 1, -3: 0.15}), 0.02), **speed)
+    assert found.indicators.rho_min == pytest.approx(16 / 1.15 * 0.55**2 / 2.35, rel=0.03)
+
+
+@pytest.mark.parametrize("shift", [0, 0.015])
+def test_slow_roll_is_subtracted(models, shift):
+    path = noisy(ELLIPSE + on_both_probes(runout, TURNS), 0.01)
+    found = answer(models, path, keyphasor=pulses(TURNS), slow_roll=slow_roll(shift))
+    assert (found.fault, codes(found)) == ("unbalance", set())
+    assert found.indicators.C == pytest.approx(0.5, abs=0.005)
+    assert answer(models, path, keyphasor=pulses(TURNS)).indicators.C != pytest.approx(
+        0.5, abs=0.02
+    )
+
+
+def test_slow_roll_lines_itself_up_without_a_keyphasor(models):
+    path = noisy(ELLIPSE + on_both_probes(runout, TURNS), 0.01)
+    found = answer(models, path, slow_roll=slow_roll(), **BY_RPM)
+    assert found.indicators.C == pytest.approx(0.5, abs=0.005)
+    assert codes(found) == {"slow_roll_unkeyed"}
+    assert "slow_roll_unused" in codes(answer(models, path, slow_roll=slow_roll()))
+
+
+def test_a_trace_that_is_all_runout_is_healthy(models):
+    path = 50 * noisy(on_both_probes(runout, TURNS), 0.01)
+    sent = {name: 50 * part for name, part in slow_roll().items()}
+    found = answer(models, path, keyphasor=pulses(TURNS), slow_roll=sent, unit="um", **BY_RPM)
+    assert found.fault == "healthy"
+    assert found.amplitude.x_peak_to_peak < 1
+
+
+def test_slow_roll_in_another_unit_is_refused(models):
+    sent = {name: 1000 * part for name, part in slow_roll().items()}
+    found = answer(models, ELLIPSE, keyphasor=pulses(TURNS), slow_roll=sent)
+    assert (found.fault, codes(found)) == ("unknown", {"slow_roll_mismatch"})
+
+
+NOISE = noisy(0 * ELLIPSE, 1)
+BAD = {
+    "white noise": (NOISE, "noise"),
+    "random walk": (NOISE.cumsum(), "no_full_trip"),
+    "constant probe": (ELLIPSE.real + 3j, "dead_probe"),
+    "probe with only noise": (noisy(1j * ELLIPSE.real, 0.02), "dead_probe"),
+    "probe with loud noise": (ELLIPSE.real + 0.3j * NOISE.real, "dead_probe"),
+    "same channel": (ELLIPSE.real * (1 + 1j), "same_channel"),
+    "same channel, scaled": (noisy(ELLIPSE.real * (1 - 0.6j), 0.02), "same_channel"),
+    "clipped": (ELLIPSE.real.clip(None, 0.6) + 1j * ELLIPSE.imag, "clipped"),
+    "dropout at the end": ((ELLIPSE + 40) * (abs(TURNS - 19.8) > 0.15), None),
+}
+
+
+@pytest.mark.parametrize("speed", [{}, BY_RPM, {"keyphasor": pulses(TURNS), **BY_RPM}])
+@pytest.mark.parametrize("name", BAD)
+def test_a_bad_measurement_is_named_and_never_healthy(models, name, speed):
+    path, code = BAD[name]
+    found = answer(models, path, unit="um", **speed)
+    assert (found.fault, found.severity, found.confidence) == ("unknown", None, None)
+    assert code in codes(found) if code else codes(found)
+
+
+def test_a_coarse_converter_is_not_clipping(models):
+    assert answer(models, np.round(ELLIPSE * 12)).fault == "unbalance"

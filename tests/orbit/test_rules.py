@@ -1,0 +1,135 @@
+"""Each spectrum rule, on both sides of its thresholds, and the order in which they apply."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.orbit.probe_traces import BY_RPM, answer, circles, codes, noisy, pulses, revolutions
+
+RUB = "rub_or_looseness"
+
+
+def judged(models, radii, count=48, **fields):
+    return answer(models, noisy(circles(revolutions(count), radii), 0.01), **BY_RPM, **fields)
+
+
+@pytest.mark.parametrize("mirror", [1, -1])
+@pytest.mark.parametrize(
+    ("lines", "fault"),
+    [
+        ({1 / 2: 0.2}, RUB),
+        ({-1 / 2: 0.2}, RUB),
+        ({1 / 3: 0.2}, RUB),
+        ({1 / 2: 0.2, 0.42: 0.6}, RUB),
+        ({1 / 2: 0.13}, "unbalance"),
+        ({0.49: 0.2}, "oil_whirl"),
+        ({0.38: 0.2}, "oil_whirl"),
+        ({0.4: 0.2}, "oil_whirl"),
+        ({0.43: 4}, "oil_whirl"),
+        ({0.43: 0.11, -0.43: 0.05}, "oil_whirl"),
+        ({0.43: 0.3, 2: 0.5, 2.6: 0.3}, "oil_whirl"),
+        ({0.43: 0.14}, "unbalance"),
+        ({0.3: 1.1}, "oil_whip"),
+        ({0.22: 8}, "oil_whip"),
+        ({-0.43: 0.12}, RUB),
+        ({-0.3: 2}, RUB),
+        ({2.6: 0.12}, RUB),
+        ({2.6: 0.08, -0.7: 0.08}, RUB),
+        ({2.6: 0.2, 0.7: 0.3, 2: 0.5}, RUB),
+        ({2.6: 0.08}, "unbalance"),
+        ({0.3: 0.9}, "unknown"),
+        ({0.36: 0.3}, "unknown"),
+        ({0.7: 0.3, 2: 0.5}, "unknown"),
+        ({-2: 0.16}, "misalignment"),
+        ({2: 0.9}, "misalignment"),
+        ({-1: 0.3}, "unbalance"),
+        ({-1: 0.3, 2: 0.08}, "unbalance"),
+        ({-4: 0.3}, "unknown"),
+    ],
+    ids=str,
+)
+def test_the_first_rule_that_fits_decides(models, lines, fault, mirror):
+    radii = {mirror * order: radius for order, radius in {1: 1, **lines}.items()}
+    diagnosis = judged(models, radii)
+    assert diagnosis.fault == fault
+    assert (diagnosis.severity is None) == (diagnosis.confidence is None) == (fault == "unknown")
+
+
+def test_a_banana_is_misalignment_though_its_2x_does_not_count(models):
+    diagnosis = judged(models, {1: 0.55, -1: 0.45, 2: 0.06j, -2: 0.06j})
+    assert (diagnosis.shape, diagnosis.fault) == ("banana", "misalignment")
+    assert diagnosis.spectrum.two_x.ratio_to_1x == pytest.approx(0.12, abs=0.005)
+
+
+def test_only_a_forward_2x_mentions_a_crack(models):
+    assert "crack" in judged(models, {1: 1, 2: 0.3}).explanation
+    assert "crack" not in judged(models, {1: 1, -2: 0.3}).explanation
+
+
+def test_an_unexplained_line_comes_with_its_candidates(models):
+    assert "stall" in judged(models, {1: 1, 0.25: 0.4}).explanation
+
+
+def test_rotation_says_which_way_is_forward(models):
+    radii = {1: 1, 0.43: 0.5}
+    assert judged(models, radii, rotation="ccw").fault == "oil_whirl"
+    assert judged(models, radii, rotation="cw").fault == RUB
+
+
+@pytest.mark.parametrize("order", [0.47, 0.5])
+@pytest.mark.parametrize("count", [4, 8, 16])
+def test_a_short_record_says_that_it_cannot_tell_whirl_from_a_rub(models, order, count):
+    diagnosis = judged(models, {1: 1, order: 0.5}, count)
+    assert diagnosis.fault == "oil_whirl"
+    assert {"record_too_short", "whirl_or_whip"} <= codes(diagnosis)
+
+
+def test_a_long_record_tells_them_apart(models):
+    whirl, rub = (judged(models, {1: 1, order: 0.5}, 40) for order in (0.47, 0.5))
+    assert (whirl.fault, codes(whirl) - {"orbit_not_closed"}) == ("oil_whirl", {"whirl_or_whip"})
+    assert (rub.fault, rub.shape, codes(rub)) == (RUB, "inner_8", set())
+
+
+@given(
+    order=st.floats(0.38, 0.49),
+    size=st.floats(1 / 3, 5),
+    count=st.floats(8, 64),
+    rpm_error=st.floats(-0.02, 0.02),
+)
+def test_whirl_is_found_and_measured(models, order, size, count, rpm_error):
+    path = noisy(circles(revolutions(count, drift=0.01), {1: 0.8, -1: 0.2, order: size}), 0.02)
+    diagnosis = answer(models, path, **BY_RPM | {"shaft_rpm": 3000 * (1 + rpm_error)})
+    assert diagnosis.fault == "oil_whirl"
+    assert diagnosis.spectrum.subsynchronous.order == pytest.approx(order, abs=0.005)
+    assert diagnosis.spectrum.subsynchronous.ratio_to_1x == pytest.approx(size, rel=0.05)
+
+
+@given(
+    harmonics=st.dictionaries(
+        st.sampled_from([-7, -4, -3, -2, -1, 2, 3, 5, 6]), st.floats(0, 0.9), max_size=3
+    ),
+    count=st.floats(8, 64),
+    drift=st.floats(-0.06, 0.06),
+)
+def test_whole_orders_are_never_an_oil_fault_or_a_rub(models, harmonics, count, drift):
+    path = noisy(circles(revolutions(count, drift=drift), {1: 1, **harmonics}), 0.05)
+    assert answer(models, path, **BY_RPM).fault in ("unbalance", "misalignment", "unknown")
+
+
+@pytest.mark.parametrize("slope", [0, 0.5, 1])
+@pytest.mark.parametrize("seed", range(6))
+def test_broadband_noise_is_no_line(models, slope, seed):
+    turns = revolutions(10 + 9 * seed)
+    bins = noisy(np.zeros(turns.size, complex), 1, seed)
+    noise = np.fft.ifft(bins / np.maximum(np.abs(np.fft.fftfreq(turns.size)), 1e-4) ** slope)
+    path = circles(turns, {1: 1, -1: 0.3}) + 0.2 * noise / noise.std()
+    assert answer(models, path, keyphasor=pulses(turns)).fault == "unbalance"
+
+
+def test_mains_hum_is_no_rub(models):
+    turns = revolutions(40)
+    hum = 0.3 * (1 + 0.8j) * np.sin(2 * np.pi * 60 / 50 * turns)
+    diagnosis = answer(models, circles(turns, {1: 1, -1: 0.3}) + hum, **BY_RPM)
+    assert (diagnosis.fault, codes(diagnosis)) == ("unbalance", {"mains_hum"})
+    assert judged(models, {1: 1, 60 / 50: 0.3}).fault == RUB
