@@ -7,7 +7,8 @@ import numpy as np
 
 from app.orbit.curve import Points, Reals
 from app.orbit.folding import Fold, fold_by, power_of
-from app.orbit.peaks import HANN_BINS, middle_value, trend_of
+from app.orbit.peaks import MEDIAN_OVER_MEAN, Peak, middle_value, trend_of
+from app.orbit.residual import is_white, noise_floor, unsteady_rms
 from app.orbit.tones import (
     OrderSpectrum,
     Tone,
@@ -41,9 +42,6 @@ SIDEBAND_ORDERS = 0.2
 SETTLED_SHARE = 0.01
 # Harmonics under this share of the strongest are left out of the velocity, where noise would grow.
 MIN_VELOCITY_SHARE = 0.02
-NOISE_BLOCK_BINS = 16
-# A few hundred samples fix the power of white noise only to within this ratio.
-WHITE_MARGIN = 1.15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,8 +101,7 @@ def locked_turns(tone: Tone, *, multiple_of: int = 1) -> int | None:
 def white_noise(harmonics: Points) -> float:
     """The power of the noise in a column, judged from the upper half, where orbits have none."""
     power = power_of(harmonics)
-    # The median of noise with four degrees of freedom is 0.84 of its mean.
-    return middle_value(power[power.size // 2 :]) / 0.84 if power.size > 5 else 0.0
+    return middle_value(power[power.size // 2 :]) / MEDIAN_OVER_MEAN if power.size > 5 else 0.0
 
 
 def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -> Motion:
@@ -117,27 +114,12 @@ def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -
         )
         rest, before, span = samples - repeating, other, _span(turns)
         reference = math.sqrt(power_of(harmonics[:, :turns_per_trip]).max())
-        spectrum = order_spectrum(rest, turns)
-        peaks = []
-        if span > MIN_TONE_TRIPS * turns_per_trip:
-            peaks = find_peaks(spectrum, turns_per_trip=turns_per_trip, reference=reference)
-        if not settled:
-            # Others may only be the sidebands of an angle that is still rough.
-            peaks = [
-                peak
-                for peak in peaks
-                if peak.power > (WARY_SHARE * reference) ** 2
-                and abs(peak.cycles / span - max(round(peak.cycles / span), 1)) > SIDEBAND_ORDERS
-            ]
-        # Drift that is more than a straight line shows in the first bin.
-        if (
-            peaks
-            or span < MIN_TONE_TRIPS
-            or spectrum.spectrum.power[1] > (0.3 * SETTLED_SHARE * reference) ** 2
-        ):
+        other, spectrum = trend_of(rest), None
+        tones: list[Tone] = []
+        if span < MIN_TONE_TRIPS or not is_white(rest - other, reference=reference):
+            spectrum = order_spectrum(rest, turns)
+            peaks = _peaks(spectrum, turns_per_trip, reference=reference, settled=settled)
             tones, other = fit_tones(rest, turns, peaks, span=spectrum.turns)
-        else:
-            tones, other = [], trend_of(rest)
         hum = _hum(tones, (sample_rate_hz or 0) * span / samples.size)
         tones = [tone for tone in tones if tone not in hum and tone.order >= MIN_ORDER]
         longer = _trip_with(tones, turns_per_trip, reference=reference, span=span)
@@ -148,21 +130,17 @@ def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -
 
     residual = rest - other
     harmonics += fold.harmonics(residual)
-    if peaks:
+    if spectrum and peaks:
         spectrum = order_spectrum(residual, turns)
-    # The window hides a glitch at either end of the record from the spectrum, but not from the fold.
-    power, seen = mean_power(residual), spectrum.spectrum.power.sum() / HANN_BINS
-    floor = _noise(spectrum, fold.top, turns_per_trip) * max(power / (2 * seen + 1e-30), 1)
-    white = middle_value(np.abs(residual[1:] - residual[:-1])) ** 2 / (2 * math.log(2))
     return Motion(
         harmonics=harmonics,
         turns_per_trip=turns_per_trip,
-        noise=floor,
+        noise=noise_floor(residual, spectrum, top=fold.top, trips=span / turns_per_trip),
         turns=turns,
         tones=tuple(_exact(tone, turns) for tone in tones),
         hum=hum,
         residual=residual,
-        unsteady=math.sqrt(max(power - WHITE_MARGIN * white, 0)),
+        unsteady=unsteady_rms(residual) if spectrum else 0.0,
     )
 
 
@@ -195,6 +173,24 @@ def _settle(
             break
         turns = corrected
     return turns, fold, harmonics, repeating, True
+
+
+def _peaks(
+    spectrum: OrderSpectrum, turns_per_trip: int, *, reference: float, settled: bool
+) -> list[Peak]:
+    if spectrum.turns <= MIN_TONE_TRIPS * turns_per_trip:
+        return []
+    peaks = find_peaks(spectrum, turns_per_trip=turns_per_trip, reference=reference)
+    if settled:
+        return peaks
+    # Weak peaks, and those beside a harmonic, may be the sidebands of an angle that is still rough.
+    orders = (peak.cycles / spectrum.turns for peak in peaks)
+    return [
+        peak
+        for peak, order in zip(peaks, orders, strict=True)
+        if peak.power > (WARY_SHARE * reference) ** 2
+        and abs(order - max(round(order), 1)) > SIDEBAND_ORDERS
+    ]
 
 
 def _hum(tones: list[Tone], turns_per_second: float) -> tuple[Tone, ...]:
@@ -230,14 +226,3 @@ def _exact(tone: Tone, turns: Reals) -> Tone:
     if locked not in (2, 3):
         return tone
     return tone.at_order(round(tone.order * locked) / locked, turn=middle_turn(turns))
-
-
-def _noise(orders: OrderSpectrum, top: int, turns_per_trip: int) -> Reals:
-    """The residual's floor at each harmonic."""
-    power = orders.spectrum.power
-    trips = orders.turns / turns_per_trip
-    width = min(max(NOISE_BLOCK_BINS, round(2 * trips)), power.size)
-    blocks = power[: power.size // width * width].reshape(-1, width)
-    # Folding took one trip's worth of the noise out of the residual.
-    floors = np.sort(blocks)[:, width // 2] / (0.84 * HANN_BINS * (1 - 1 / trips))
-    return floors.take((np.arange(1, top + 1) * (trips / width)).astype(int), mode="clip")

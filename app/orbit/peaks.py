@@ -19,6 +19,8 @@ FLOOR_BINS, MIN_FLOOR_BINS = 12, 4
 FLOOR_QUANTILE = 0.4
 # Noise has four degrees of freedom in a bin; this is its mean over its 0.4 quantile.
 MEAN_OVER_QUANTILE = 1.45
+# And this is its median over its mean.
+MEDIAN_OVER_MEAN = 0.84
 # Noise passes this multiple of the estimated floor in under one bin in ten thousand.
 MIN_POWER_OVER_FLOOR = 16
 
@@ -53,12 +55,13 @@ class HannSpectrum:
     def is_sharp(self, summit: int) -> bool:
         """Whether the line at `summit` has the very shape that the window gives a steady one."""
         low = max(summit - MAIN_LOBE_BINS - 1, 1)
-        found = np.sqrt(self.power[low : summit + MAIN_LOBE_BINS + 2])
-        away = np.arange(low, low + found.size) - self.locate(summit) + 1e-6
-        steady = np.abs(np.sinc(away) / (1 - away * away))
-        return bool(
-            (found @ steady) ** 2 > (1 - MAX_SHARP_MISFIT) * (found @ found) * (steady @ steady)
-        )
+        centre = round(self.locate(summit), 6) + 1e-7  # never exactly on a bin
+        both = found = steady = 0.0
+        for index, power in enumerate(self.power[low : summit + MAIN_LOBE_BINS + 2].tolist(), low):
+            # The window's own spectrum, but for a sine that is the same in every bin.
+            gain = 1 / abs((index - centre) * (1 - (index - centre) ** 2))
+            both, found, steady = both + gain * math.sqrt(power), found + power, steady + gain**2
+        return both**2 > (1 - MAX_SHARP_MISFIT) * found * steady
 
     def peak(self, summit: int, *, half_width: int = MAIN_LOBE_BINS) -> Peak | None:
         """The line that spreads `half_width` bins about `summit`. None if noise could be that."""

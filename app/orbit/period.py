@@ -9,7 +9,14 @@ from scipy import fft
 from app.orbit.curve import Points, Reals
 from app.orbit.folding import power_of
 from app.orbit.motion import MIN_COMPARED_TRIPS, MIN_TONE_TRIPS, Motion, fit_motion
-from app.orbit.peaks import HANN_BINS, HannSpectrum, hann_spectrum, middle_value, trend_of
+from app.orbit.peaks import (
+    HANN_BINS,
+    MEDIAN_OVER_MEAN,
+    HannSpectrum,
+    hann_spectrum,
+    middle_value,
+    trend_of,
+)
 from app.orbit.repeats import fit_trip, nearly_closed, repeat_lag
 from app.orbit.tracking import MIN_TRACKED_CYCLES, turns_from_line
 from app.orbit.trip import Loop, closed_loop
@@ -83,7 +90,7 @@ def infer_motion(samples: Points, *, sample_rate_hz: float | None) -> Motion | N
             return found
         followed = found
 
-    noise_power = floor * spectrum.power.size / (0.84 * HANN_BINS)
+    noise_power = floor * spectrum.power.size / (MEDIAN_OVER_MEAN * HANN_BINS)
     lag = repeat_lag(samples, noise_power=noise_power)
     if lag and strongest * lag > MAX_CYCLES_PER_TRIP * samples.size:
         lag = None

@@ -21,9 +21,11 @@ MAX_DEAD_SHARE = 0.1
 # The RMS of motion that is no line, over that of the lines, past which no one curve stands for it.
 # A known speed proves 1X to be real, so more is borne then.
 MAX_UNSTEADY_SHARE, MAX_UNSTEADY_SHARE_WITH_SPEED = 0.35, 0.7
-# A sine wave spends this share of its time within 1% of its peak: ties at the peak beyond it, which
-# the wave enters at a slope, are a limit of the instrument.
-MIN_CLIPPED_SHARE, MIN_CLIPPED_ENTRY = 0.06, 0.1
+# Clipping holds this share of the samples at one extreme, in this many runs of this mean length.
+MIN_CLIPPED_SHARE, MIN_CLIPPED_PEAKS, MIN_CLIPPED_RUN = 0.06, 3, 2.5
+# It is entered by several of the converter's steps, at a slope that would have carried the wave on
+# by this share of its range over the run.
+MIN_CLIPPED_STEPS, MIN_CLIPPED_ENTRY = 3, 0.15
 CLIPPING_SAMPLES = 2**16
 
 IRREGULAR = NoOrbit(
@@ -82,18 +84,25 @@ def _collinear(rows: Points, *, noise: float) -> NoOrbit | None:
 
 def _is_clipped(channel: Float32) -> bool:
     channel = channel[:CLIPPING_SAMPLES]
-    low, high = float(channel.min()), float(channel.max())
-    for limit in (low, high):
+    extremes = (int(channel.argmin()), int(channel.argmax()))
+    low, high = map(channel.item, extremes)
+    for first, limit in zip(extremes, (low, high), strict=True):
+        if first and channel.item(min(first + 1, channel.size - 1)) != limit:
+            continue
         held = channel == limit
         if np.count_nonzero(held) < MIN_CLIPPED_SHARE * held.size:
             continue
         entries = np.flatnonzero(held[2:-1] & held[3:] & ~held[1:-2])
-        if entries.size < 3:
+        if entries.size < MIN_CLIPPED_PEAKS:
             continue
         # A rounded peak is reached by a step of the converter; a clipped one at full slope.
-        fall = np.abs(limit - channel[entries].astype(float)).mean() / 1.5
+        fall = np.abs(limit - channel[entries].astype(float)).mean()
         levels = np.diff(np.unique(channel).astype(float))
         run = np.count_nonzero(held) / entries.size
-        if run >= 2.5 and fall > 2 * levels.min() and fall * run > MIN_CLIPPED_ENTRY * (high - low):
+        if (
+            run >= MIN_CLIPPED_RUN
+            and fall > MIN_CLIPPED_STEPS * levels.min()
+            and fall * run > MIN_CLIPPED_ENTRY * (high - low)
+        ):
             return True
     return False

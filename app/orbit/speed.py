@@ -1,5 +1,6 @@
 """A request's motion by shaft angle, from whichever of its fields fix the speed."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -167,8 +168,9 @@ def _by_stated_speed(trace: Trace, revolution: float, rate_hz: float | None) -> 
 
 
 def _by_exact_repeats(trace: Trace, revolution: float) -> Motion | None:
-    """The motion of a record of whole identical revolutions, as sampling in step with the shaft gives."""
-    loop = closed_loop(trace.samples)
+    """The motion of whole identical revolutions, as sampling in step with the shaft gives."""
+    whole = abs(math.remainder(trace.samples.size, revolution)) < 1.5
+    loop = closed_loop(trace.samples) if whole else None
     if not loop or not loop.plain:
         return None
     # A longer trip may hold hum or whirl that closes by chance, which only the full fit sorts out.

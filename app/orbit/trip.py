@@ -14,6 +14,8 @@ from app.orbit.peaks import middle_value
 # The step from the last point to the first may be this many times the steps next to it, and this
 # many times the noise's RMS more.
 MAX_SEAM_STEPS, MAX_SEAM_NOISE = 1.6, 4.5
+# However the points are timed, it is never this many times the longest step.
+MAX_UNEVEN_SEAM_STEPS = 2.2
 # A seam that is out by more than this share of a step is a gap or an overlap.
 SNUG_SHARE = 0.1
 # Points are unevenly timed where most steps jump about by this share of their length, and by this
@@ -55,7 +57,7 @@ def closed_loop(samples: Points) -> Loop | None:
     moves = samples[1:] - samples[:-1]
     steps = np.abs(moves)
     seam = abs(samples.item(0) - samples.item(-1))
-    if seam > 3 * MAX_SEAM_STEPS * steps.max():
+    if seam > MAX_UNEVEN_SEAM_STEPS * steps.max():
         return None
     repeated = seam <= REPEAT_SHARE * min(steps.item(0), steps.item(-1))
     if repeated:
