@@ -34,8 +34,9 @@ def run(bench: Bench) -> None:
                 path = Path(folder, "record.npy")
                 path.write_bytes(content := npy(np.column_stack([*work.channels.values()])))
                 calls = (work.as_json(), work.as_binary(), work.as_upload(path.name, content))
-                ways = [*(partial(c.send, server) for c in calls), _diagnosing(bench, work, path)]
-                report.row([name, *(figure(_median_ms(bench, way)) for way in ways)])
+                times_ms = [_median_ms(bench, partial(call.send, server)) for call in calls]
+                times_ms.append(_median_ms(bench, _diagnosing(bench, work, path)))
+                report.row([name, *map(figure, times_ms)])
 
         report.table("Uploads of 32,768 samples, envelope model", ["File", "kB", "Median, ms"])
         for name, kind in FORMATS.items():

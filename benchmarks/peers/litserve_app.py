@@ -12,7 +12,8 @@ class Api(litserve.LitAPI):  # type: ignore[misc]
     def setup(self, device: str) -> None:
         self.network = Network()
 
-    def decode_request(self, request: dict[str, Any]) -> Images:
+    # Untyped, as in its quickstart: LitServe would validate the body against a type.
+    def decode_request(self, request) -> Images:  # type: ignore[no-untyped-def]
         return self.network.prepare(request["samples"])
 
     def predict(self, images: Any) -> Any:
