@@ -37,7 +37,7 @@ REPAIRED_SHARE = 0.6
 # Runout is lined up by its harmonics from this order, which the shaft's own motion seldom has.
 MIN_RUNOUT_ORDER, MIN_RUNOUT_HARMONICS, MIN_RUNOUT_COHERENCE = 4, 8, 0.75
 RUNOUT_SHIFTS = 4096
-# Runout is part of the trace. At this many times its RMS, it is in another unit or from another shaft.
+# Runout is part of the trace. At this many times its RMS, it is in another unit.
 MAX_RUNOUT = 10
 # Ratios between two lines that are drawn as the rosette of an oil whirl.
 WHIRL_RATIOS = (0.35, 0.5)
@@ -96,6 +96,9 @@ def clean(motion: Motion, *, speed_known: bool) -> Cleaned:
             if scratch is not None:
                 vector -= scratch
                 scratched += name
+        # One trip has not shown that anything repeats: a repair must leave it smooth.
+        if motion.points is not None and scratched and has_comb(vectors, noise=2 * error):
+            scratched = ""
         whole = join_probes(vectors)
         if scratched:
             harmonics = harmonics.copy()
@@ -174,7 +177,7 @@ def _misalignment(harmonics: Points, runout: Points, noise: Reals) -> float:
 
 
 def _whirl_ratio(tone: Tone, harmonics: Points) -> Fraction | None:
-    """The simple ratio nearest to a whirl's, whichever of it and the shaft is the first harmonic."""
+    """The simple ratio nearest to a whirl's, be it or the shaft the first harmonic."""
     ratio = min(tone.order, 1 / tone.order)
     same_way = (abs(tone.circles[0]) - abs(tone.circles[1])) * np.diff(np.abs(harmonics[::-1, 0]))
     if not (WHIRL_RATIOS[0] < ratio < WHIRL_RATIOS[1] and same_way.item() > 0):
@@ -184,7 +187,7 @@ def _whirl_ratio(tone: Tone, harmonics: Points) -> Fraction | None:
 
 
 def _with_tones(motion: Motion, turns: int) -> Points:
-    """The trip of `turns` turns, with each tone that nearly fits it moved to the nearest harmonic."""
+    """The trip of `turns` turns, with each tone that nearly fits moved to a harmonic."""
     stretch = turns // motion.turns_per_trip
     columns = [round(tone.order * turns) - 1 for tone in motion.tones]
     top = motion.harmonics.shape[1] * stretch

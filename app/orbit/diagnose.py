@@ -36,7 +36,7 @@ SHAPE_ONLY = Notice(
 
 def choose_model(request: OrbitRequest, models: Registry) -> Model:
     """The orbit model that `request` names, or the default."""
-    return models.get(request.model or DEFAULT_MODEL, kinds=("orbit",))
+    return models.get(request.model or DEFAULT_MODEL, kinds=["orbit"])
 
 
 def diagnose(requests: Sequence[OrbitRequest], model: Model) -> list[OrbitDiagnosis]:

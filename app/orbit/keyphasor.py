@@ -13,7 +13,7 @@ TRIGGER_LEVELS = (0.5, 0.25, 0.1)
 REARM_SHARE = 0.5
 # The trigger level must clear the baseline's median scatter by this much, or noise would fire it.
 MIN_LEVEL_OVER_SCATTER = 2.5
-# A wave whose middle half spans this share of its excursion is square or a sine: it has no baseline.
+# A wave whose middle half spans this share of its excursion is square or a sine, not pulses.
 WIDE_WAVE_SHARE = 0.75
 # An edge this soon after another, in revolutions, is the same pulse ringing.
 RINGING_REVOLUTIONS = 0.25

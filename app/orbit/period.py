@@ -58,7 +58,7 @@ NOISE = NoOrbit(
 )
 NO_FULL_TRIP = NoOrbit(
     "no_full_trip",
-    "The path neither closes nor repeats: it is a part of a revolution, a few revolutions of whirl, "
+    "The path neither closes nor repeats: it is a part of a revolution, a short run of whirl, "
     "or no orbit at all. Send one whole trip, or at least 8 revolutions.",
 )
 TOO_COARSE = NoOrbit(
@@ -97,7 +97,9 @@ def infer_motion(samples: Points, *, sample_rate_hz: float | None) -> Motion | N
     if lag and samples.size > MIN_COMPARED_TRIPS * lag:
         repeated = fit_motion(samples, np.arange(samples.size) / lag, sample_rate_hz=sample_rate_hz)
     elif lag and (not loop or samples.size > (1 + MIN_OVERLAP_SHARE) * lag):
-        repeated = fit_trip(samples, period=lag, noise_power=noise_power)
+        # So short a match may be chance, in a path that wanders.
+        trip = fit_trip(samples, period=lag, noise_power=noise_power)
+        repeated = trip if trip.unsteady < SLIGHT_SHARE else None
     elif loop:
         repeated = _at_true_period(samples, loop, noise_power)
     elif strongest <= MAX_CYCLES_PER_TRIP:
@@ -163,7 +165,7 @@ def _fits_better(repeated: Motion, followed: Motion, noise_power: float) -> bool
 def _beside_drift(
     samples: Points, spectrum: HannSpectrum, sample_rate_hz: float | None
 ) -> Motion | NoOrbit:
-    """The orbit in a record that doesn't repeat as it stands: its speed or its gap voltage drifts."""
+    """The orbit in a record that drifting speed or gap voltage keeps from repeating."""
     for summit in spectrum.summits(least_power=1e-4 * spectrum.power.max(), limit=2):
         enough = MIN_TONE_TRIPS if summit == spectrum.power.argmax() else MIN_TRACKED_CYCLES
         if summit >= enough and spectrum.peak(summit):

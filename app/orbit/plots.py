@@ -22,7 +22,7 @@ CIRCLE_POINTS = 49
 
 
 def orbit_plots(analysis: Analysis, reading: ShapeReading) -> OrbitPlots:
-    """Whatever exists of the curve and its construction; the raw path and the spectrum always do."""
+    """The raw path and the spectrum, and whatever exists of the curve and its construction."""
     shaft, probes, trip = analysis.shaft, analysis.probes, analysis.trip
     scale = shaft.trace.scale * reported_per_sent(analysis.request)
     motion = analysis.motion if isinstance(analysis.motion, Motion) else None

@@ -18,7 +18,7 @@ FITTED_HARMONICS = 18
 PERIOD_STEPS = 5
 # A harmonic stays in the fit from this multiple of its variance.
 MIN_POWER_OVER_VARIANCE = 7
-# A trip whose fit misses by more than this beyond the noise, in RMS radii, has a corner at its seam.
+# A fit that misses by more than this beyond the noise, in RMS radii, has a corner at its seam.
 MAX_MISFIT = 0.01
 
 

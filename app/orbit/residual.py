@@ -28,7 +28,7 @@ def is_white(residual: Points, *, reference: float) -> bool:
 
 
 def noise_floor(residual: Points, orders: OrderSpectrum | None, *, top: int, trips: float) -> Reals:
-    """The power that `residual` adds to each harmonic. Without its spectrum it is taken as white."""
+    """The power that `residual` adds to each harmonic. With no spectrum it is white."""
     # Folding took one trip's worth of the noise out of the residual.
     power, kept = mean_power(residual), 1 - 1 / trips
     if orders is None:

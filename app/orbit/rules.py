@@ -30,7 +30,7 @@ WHIRL_OR_WHIP = Notice(
 
 @dataclass(frozen=True)
 class Verdict:
-    """A fault and its grounds. `share` is the deciding lines' size over 1X's, where lines decided."""
+    """A fault and its grounds. `share` is the size, over 1X's, of any lines that decided."""
 
     fault: OrbitFault
     confidence: float | None

@@ -1,4 +1,4 @@
-"""Measurements that can't be trusted: a dead probe, one channel sent twice, clipping, a scribble."""
+"""Measurements not to be trusted: a dead probe, one channel sent twice, clipping, a scribble."""
 
 import math
 
@@ -14,7 +14,7 @@ from app.samples import Float32
 
 # A real orbit is never this thin: the paper's range ends at 0.1, and so does the RK-4's.
 MIN_THICKNESS = 0.015
-# Nor is its width within this multiple of the noise's power in a harmonic, which a few strays reach.
+# Nor is its width within this multiple of the noise's power in a harmonic, as strays may be.
 MIN_WIDTH_OVER_NOISE = 40
 # A line this close to one probe's axis means that the other sees nothing.
 MAX_DEAD_SHARE = 0.1
@@ -84,11 +84,8 @@ def _collinear(rows: Points, *, noise: float) -> NoOrbit | None:
 
 def _is_clipped(channel: Float32) -> bool:
     channel = channel[:CLIPPING_SAMPLES]
-    extremes = (int(channel.argmin()), int(channel.argmax()))
-    low, high = map(channel.item, extremes)
-    for first, limit in zip(extremes, (low, high), strict=True):
-        if first and channel.item(min(first + 1, channel.size - 1)) != limit:
-            continue
+    low, high = channel.item(channel.argmin()), channel.item(channel.argmax())
+    for limit in (low, high):
         held = channel == limit
         if np.count_nonzero(held) < MIN_CLIPPED_SHARE * held.size:
             continue

@@ -45,7 +45,7 @@ def test_scratches_of_a_quarter_of_peak_to_peak_come_off(models, speed, width, r
     true = answer(models, path, **speed)
     found = answer(models, noisy(path + on_both_probes(track, TURNS), 0.01), **speed)
     assert (found.fault, found.shape) == (true.fault, true.shape)
-    assert found.indicators.C == pytest.approx(true.indicators.C, abs=0.01)
+    assert pytest.approx(true.indicators.C, abs=0.01) == found.indicators.C
     assert found.amplitude.x_peak_to_peak == pytest.approx(true.amplitude.x_peak_to_peak, rel=0.02)
     assert codes(found) - codes(true) == {"scratches_removed"}
 
@@ -62,16 +62,16 @@ def test_slow_roll_is_subtracted(models, shift):
     path = noisy(ELLIPSE + on_both_probes(runout, TURNS), 0.01)
     found = answer(models, path, keyphasor=pulses(TURNS), slow_roll=slow_roll(shift))
     assert (found.fault, codes(found)) == ("unbalance", set())
-    assert found.indicators.C == pytest.approx(0.5, abs=0.005)
-    assert answer(models, path, keyphasor=pulses(TURNS)).indicators.C != pytest.approx(
-        0.5, abs=0.02
+    assert pytest.approx(0.5, abs=0.005) == found.indicators.C
+    assert (
+        pytest.approx(0.5, abs=0.02) != answer(models, path, keyphasor=pulses(TURNS)).indicators.C
     )
 
 
 def test_slow_roll_lines_itself_up_without_a_keyphasor(models):
     path = noisy(ELLIPSE + on_both_probes(runout, TURNS), 0.01)
     found = answer(models, path, slow_roll=slow_roll(), **BY_RPM)
-    assert found.indicators.C == pytest.approx(0.5, abs=0.005)
+    assert pytest.approx(0.5, abs=0.005) == found.indicators.C
     assert codes(found) == {"slow_roll_unkeyed"}
     assert "slow_roll_unused" in codes(answer(models, path, slow_roll=slow_roll()))
 
@@ -111,6 +111,18 @@ def test_a_bad_measurement_is_named_and_never_healthy(models, name, speed):
     found = answer(models, path, unit="um", **speed)
     assert (found.fault, found.severity, found.confidence) == ("unknown", None, None)
     assert code in codes(found) if code else codes(found)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_closed_random_walk_is_not_repaired_into_a_shape(models, seed):
+    steps = noisy(np.zeros(1000, complex), 1, seed)
+    assert answer(models, (steps - steps.mean()).cumsum()).shape == "unknown"
+
+
+def test_a_spike_comes_off_a_single_trip(models):
+    path = noisy(circles(np.arange(100) / 100, {1: 0.75, -1: 0.25}), 0.005)
+    path[40:42] += 0.5
+    assert pytest.approx(0.5, abs=0.005) == answer(models, path).indicators.C
 
 
 def test_a_coarse_converter_is_not_clipping(models):

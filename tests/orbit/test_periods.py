@@ -70,7 +70,7 @@ def test_a_small_loop_drawn_at_even_speed_is_no_scratch(models):
     fine = circles(np.linspace(0, 1, 20001), {2: 1, 1: 1.75})
     length = np.concatenate(([0], np.abs(np.diff(fine)).cumsum()))
     diagnosis = answer(models, np.interp(np.linspace(0, length[-1], 400), length, fine))
-    assert diagnosis.indicators.F == pytest.approx(crossing_ratio(1.75), abs=0.02)
+    assert pytest.approx(crossing_ratio(1.75), abs=0.02) == diagnosis.indicators.F
     assert "scratches_removed" not in codes(diagnosis)
 
 

@@ -40,14 +40,14 @@ def evaluate(args: argparse.Namespace) -> None:
             "--data out.",
             code="no_data",
         )
-    model = load_models(only="orbit").get(args.model, kinds=("orbit",))
+    model = load_models(only="orbit").get(args.model, kinds=["orbit"])
     args.out.mkdir(parents=True, exist_ok=True)
     rng = np.random.default_rng([args.seed, 4])
     pool = orbits(rng, args.traces)
     few = pool[: max(round(SWEEP_SHARE * len(pool)), 1)]
 
     print(f"Simulated traces of 8 to 64 revolutions, {model.card.name}, seed {args.seed}\n{HEADER}")
-    main = {}
+    main: dict[str, ShapeScore] = {}
     for noise in (0.02, 0.1):
         main |= _by_speed(rng, model, pool, replace(USUAL, noise=noise))
     main |= _single_trips(rng, model, pool[: 2 * len(few)])

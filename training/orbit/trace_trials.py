@@ -94,7 +94,7 @@ def trial(
 def shape_trials(
     rng: Generator, pool: list[SimulatedOrbit], conditions: Conditions, *, slow_roll: bool = False
 ) -> Iterator[OrbitRequest]:
-    """One trial an orbit, taking the ways to give the speed in turn. Slow roll needs a keyphasor."""
+    """One trial an orbit, giving the speed each way in turn. Slow roll takes a keyphasor."""
     for orbit, source in zip(pool, cycle(("keyphasor",) if slow_roll else SPEED_SOURCES)):
         yield trial(rng, orbit_path(orbit), conditions, source, slow_roll=slow_roll)
 
