@@ -14,6 +14,10 @@ from app.bearing.geometry import FaultOrders
 from training.bearing.simulator_rotor import Float64, Resonance, Rotor, ring
 
 
+# The share of machines whose load swings twice a revolution, as under misalignment.
+_TWICE_A_TURN = 0.25
+
+
 @dataclass(frozen=True, kw_only=True)
 class Defect:
     """One damaged element, and how regularly it is struck."""
@@ -28,8 +32,12 @@ class Defect:
     drift: float = 0.002
     # 0 for a load that is even all round, 1 for one that bears on half the ring.
     load_modulation: float = 0.8
-    # How far the force follows the shaft besides, as under unbalance.
+    # How far the force follows the shaft besides, as under unbalance. Over 1 the bearing is loose,
+    # and unloaded for part of each revolution.
     shaft_modulation: float = 0.0
+    # Standard deviation of the logarithm of the force between one rolling element and another.
+    # No two are quite alike, so a race's blows repeat a pattern with each turn of the cage.
+    element_scatter: float = 0.0
     # Standard deviation of the logarithm of each blow's force.
     scatter: float = 0.1
     # A rolling element strikes each race in turn, and one of them is farther from the sensor.
@@ -48,16 +56,27 @@ def strike_orders(element: Element, orders: FaultOrders, *, slip: float) -> tupl
 
 
 def blows(
-    rng: np.random.Generator, rotor: Rotor, defect: Defect, *, order: float, load_order: float
+    rng: np.random.Generator,
+    rotor: Rotor,
+    defect: Defect,
+    *,
+    order: float,
+    load_order: float,
+    elements: int = 1,
 ) -> Float64:
-    """The vibration of `defect` struck `order` times a revolution."""
+    """The vibration of `defect` struck `order` times a revolution, by `elements` in turn."""
     count = math.ceil(order * rotor.turns[-1] * 1.05) + 2
     periods = np.cumsum(1 + defect.drift * rng.standard_normal(count)) - rng.uniform(0, 1)
     turns = (periods + defect.jitter * rng.standard_normal(count)) / order
     forces = np.exp(defect.scatter * rng.standard_normal(count))
-    forces *= 1 + defect.shaft_modulation * np.cos(math.tau * (turns + rng.random()))
+    forces *= np.resize(np.exp(defect.element_scatter * rng.standard_normal(elements)), count)
+    per_turn = 1 + (rng.random() < _TWICE_A_TURN)
+    swing = np.cos(math.tau * (per_turn * turns + rng.random()))
+    forces *= np.maximum(1 + defect.shaft_modulation * swing, 0)
     if load_order:
-        angle = math.tau * (load_order * turns + rng.random())
+        # A rolling element's defect can bear hardest on entering and on leaving the load zone.
+        passes = 1 + (defect.element == "rolling_element" and rng.random() < _TWICE_A_TURN)
+        angle = math.tau * (passes * load_order * turns + rng.random())
         forces *= np.maximum(1 - defect.load_modulation * (1 - np.cos(angle)), 0) ** 1.1
     if defect.element == "rolling_element":
         forces[::2] *= defect.far_race_force
@@ -69,4 +88,6 @@ def defect_vibration(
 ) -> Float64:
     """The vibration of `defect` in a bearing of these fault orders, with blows of about 1."""
     order, load_order = strike_orders(defect.element, orders, slip=defect.slip)
-    return blows(rng, rotor, defect, order=order, load_order=load_order)
+    is_race = defect.element in ("outer_race", "inner_race")
+    elements = max(round(orders.bpfo / orders.ftf), 1) if is_race else 1
+    return blows(rng, rotor, defect, order=order, load_order=load_order, elements=elements)

@@ -18,7 +18,7 @@ SAMPLE_RATES_HZ = (10_000, 12_000, 16_000, 20_480, 25_600, 48_000, 51_200)
 # Keeps a record quick to make. The lower rates still reach hundreds of revolutions.
 MAX_SAMPLES = 80_000
 # Each source's RMS over the broadband noise's. The weakest faults leave no line at all.
-FAULT_DB = (-14.0, 14.0)
+FAULT_DB = (-14.0, 22.0)
 NUISANCE_DB = (-15.0, 12.0)
 # Sound bearings are not perfect: their waviness leaves faint lines at the fault orders.
 IMPERFECTION_DB = (-35.0, -20.0)
@@ -63,7 +63,8 @@ def _defect(rng: np.random.Generator, element: Element, resonance: Resonance) ->
         jitter=slips * _log_uniform(rng, 0.002, 0.03),
         drift=_log_uniform(rng, 0.02, 0.06) if tumbles else slips * _log_uniform(rng, 3e-4, 0.015),
         load_modulation=rng.uniform(0.1, 1.1) * (rng.random() < 0.9),
-        shaft_modulation=rng.uniform(0, 1) * (rng.random() < 0.35),
+        shaft_modulation=_log_uniform(rng, 0.15, 6) * (rng.random() < 0.5),
+        element_scatter=rng.uniform(0, 0.7) * (rng.random() < 0.6),
         scatter=rng.uniform(0, 0.9 if tumbles else 0.4),
         far_race_force=rng.choice([0, 1, rng.random(), rng.random()]),
     )
@@ -129,6 +130,8 @@ def random_case(rng: np.random.Generator) -> Case:
     )
     housing = _resonance(rng, rotor)
     signal = nuisances.rumble(rng, rotor, [housing, _resonance(rng, rotor)])
+    if rng.random() < 0.25:
+        signal *= nuisances.swell(rng, rotor, order=orders.ftf, depth=rng.uniform(0, 0.4))
     for nuisance in _nuisances(rng, rotor):
         signal += _gain(rng, NUISANCE_DB) * nuisance
 

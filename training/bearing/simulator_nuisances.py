@@ -1,4 +1,4 @@
-"""What a healthy machine puts into a vibration record. Each source has an RMS of 1."""
+"""What a healthy machine puts into a vibration record. Each sound has an RMS of 1."""
 
 import math
 
@@ -35,6 +35,11 @@ def rumble(rng: np.random.Generator, rotor: Rotor, resonances: list[Resonance]) 
     white = rng.standard_normal(rotor.samples, dtype=np.float32)
     coloured = fft.irfft(fft.rfft(white) * gain.astype(np.float32), rotor.samples)
     return unit_rms(coloured.astype(np.float64))
+
+
+def swell(rng: np.random.Generator, rotor: Rotor, *, order: float, depth: float) -> Float64:
+    """A gain about 1 that rises and falls smoothly, as rolling noise does with the cage."""
+    return 1 + depth * _series(rng, order * rotor.sample_turns(), int(rng.integers(1, 5)))
 
 
 def shaft_harmonics(rng: np.random.Generator, rotor: Rotor, count: int) -> Float64:

@@ -1,12 +1,13 @@
 """The analyst's chain on one record: spectra, speed, lines, and whose lines they are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
+from app.bearing.envelope.combs import Comb
 from app.bearing.envelope.findings import Findings, find_elements
 from app.bearing.envelope.gate import Gate
-from app.bearing.envelope.pool import LinePool
-from app.bearing.envelope.spikes import is_electrical, without_spikes
+from app.bearing.envelope.pool import SLIP_TOLERANCE, LinePool
+from app.bearing.envelope.spikes import are_spikes, without_spikes
 from app.bearing.envelope.suggestion import suggest_element
 from app.bearing.envelope.survey import Survey, survey
 from app.bearing.geometry import FaultOrders
@@ -23,8 +24,17 @@ class Analysis:
 
 def interpret(measured: Survey, gate: Gate) -> Analysis:
     """Apply `gate` to the lines of a survey."""
-    pool = LinePool(measured, gate)
-    return Analysis(measured, find_elements(pool) if measured.orders else suggest_element(pool))
+    if not measured.orders:
+        return Analysis(measured, suggest_element(LinePool(measured, gate)))
+    findings = find_elements(LinePool(measured, gate))
+    # Clear lines that fit nothing may mean that a sideband or a belt was taken for the shaft.
+    if findings.stray and not findings.supported:
+        for shaft in measured.other_shafts:
+            other = replace(measured, shaft=shaft)
+            found = find_elements(LinePool(other, gate))
+            if found.supported and found.combs[found.supported[0]].score_db >= gate.clear_db:
+                return Analysis(other, found)
+    return Analysis(measured, findings)
 
 
 def analyse(
@@ -38,8 +48,19 @@ def analyse(
     """Analyse a record of zero mean and unit RMS, again without its spikes if it has any."""
     measure = partial(survey, sample_rate_hz=sample_rate_hz, shaft_hz=shaft_hz, bearing=bearing)
     first = interpret(measure(standard), gate)
-    envelopes, stray = first.survey.envelopes, first.findings.stray
-    if stray is None or not is_electrical(envelopes, first.survey.hz(stray.bins)):
+    doubtful = _doubtful(first)
+    if doubtful is None or not are_spikes(first.survey, doubtful):
         return first
-    clean = without_spikes(standard, sample_rate_hz=sample_rate_hz, content_hz=envelopes.content_hz)
-    return interpret(measure(clean, spikes_hz=first.survey.hz(stray.bins)), gate)
+    content_hz = first.survey.envelopes.content_hz
+    clean = without_spikes(standard, sample_rate_hz=sample_rate_hz, content_hz=content_hz)
+    return interpret(measure(clean, spikes_hz=first.survey.hz(doubtful.bins)), gate)
+
+
+def _doubtful(analysis: Analysis) -> Comb | None:
+    """The strongest family, unless it fits an element at the speed as measured or stated."""
+    findings = analysis.findings
+    if findings.stray or not findings.supported:
+        return findings.stray
+    element = findings.supported[0]
+    misfit = abs(findings.combs[element].bins / analysis.survey.expected(element) - 1)
+    return findings.combs[element] if misfit > SLIP_TOLERANCE else None

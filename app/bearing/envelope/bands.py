@@ -23,8 +23,10 @@ BANDS_HZ = tuple((500.0 * 2**octave, 2000.0 * 2**octave) for octave in range(6))
 SEGMENT_REVOLUTIONS = 400
 # Spectra are sampled at twice their resolution, so that no line falls between two bins.
 BINS_PER_RESOLUTION = 2
-# 60 dB under the loudest stretch of spectrum there is only a filter's stop band, or rounding.
+# 60 dB under the loudest stretch of spectrum there is only a filter's stop band.
 EMPTY_LEVEL = 1e-3
+# What float32 leaves in the spectrum of a record of unit RMS, with room to spare.
+_ROUNDING = 3e-6
 _LEVEL_BLOCK_HZ = 250.0
 _SAMPLES_AT_ONCE = 2**18
 # SciPy transforms four rows together in little more than the time of one.
@@ -89,9 +91,11 @@ def envelope_spectra(
         points = fft.next_fast_len(2 * resolved, real=True)
         slow = fft.irfft(recorded[:, :resolved], points, norm="forward") / length
         direct += _line_power(slow, resolved)
+    power /= count
+    direct /= count
     return Envelopes(
-        power=power.reshape(-1, power.shape[-1]) / count,
-        direct=direct / count,
+        power=power.reshape(-1, power.shape[-1]),
+        direct=direct,
         bands_hz=bands_hz,
         fourier=spectra[0, : int(content_hz * seconds)].copy(),
         step_hz=1 / (BINS_PER_RESOLUTION * seconds),
@@ -106,9 +110,9 @@ def _content(magnitude: Float32, seconds: float) -> tuple[float, float]:
     blocks = magnitude[:, bins % width :].reshape(len(magnitude), -1, width)
     # A mean of roots, unlike a mean, is hardly moved by a few tones.
     levels = np.sqrt(blocks).mean(axis=(0, 2)) ** 2
-    empty = EMPTY_LEVEL * float(levels[1:].max())
-    last = int(np.flatnonzero(levels >= empty)[-1])
-    return empty + _TINY, (bins % width + (last + 1) * width - 1) / seconds
+    empty = max(EMPTY_LEVEL * float(levels[1:].max()), _ROUNDING * math.sqrt(bins))
+    last = int(np.flatnonzero(levels >= empty).max(initial=0))
+    return empty, (bins % width + (last + 1) * width - 1) / seconds
 
 
 def _bands_within(content_hz: float) -> tuple[tuple[float, float], ...]:

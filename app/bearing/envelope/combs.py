@@ -19,8 +19,8 @@ LEAD_DB = 4.0
 FINER_COMB_DB = 3.5
 # Only the tallest peaks are tried as the first line of a family that no order predicts.
 _SEEDS = 32
-_SCORED = np.arange(1, SCORED_HARMONICS + 1)
-_ALL = np.arange(1, HARMONICS + 1)
+_SCORED = np.arange(1, SCORED_HARMONICS + 1, dtype=np.float64)
+_ALL = np.arange(1, HARMONICS + 1, dtype=np.float64)
 # In this step, the last scored harmonic moves by one bin.
 _STEP_BINS = 1 / SCORED_HARMONICS
 _ROOT_WEIGHT = 3.0
@@ -73,7 +73,7 @@ def best_comb(heights_db: Float32, *, centre: float, tolerance: float) -> Comb:
     scores = _scores(heights_db.take(teeth, axis=1), axis=1)
     row, first = divmod(int(scores.argmax()), spacings.size)
     # Each peak is three bins wide here, so neighbouring spacings tie: take their middle.
-    ties = np.count_nonzero(scores[row, first : first + SCORED_HARMONICS] == scores[row, first])
+    ties = np.count_nonzero(scores[row, first : first + 3 * SCORED_HARMONICS] == scores[row, first])
     return comb_at(heights_db, row, float(spacings[first + ties // 2]))
 
 

@@ -46,13 +46,19 @@ def diagnose(requests: Sequence[BearingRequest], model: Model) -> list[BearingDi
     """Answer each of `requests`, with one run of the network for them all."""
     gate = Gate.model_validate(model.card.calibration)
     readings = [_read(request, gate) for request in requests]
-    images = [lay_out(reading.analysis and reading.analysis.findings) for reading in readings]
-    # Rounded, so that the last bits of a batched matrix product change no answer.
-    outputs = model.run(np.stack(images)).astype(np.float64).round(4).tolist()
+    judged = judge([reading.analysis for reading in readings], model)
     return [
-        _answer(reading, dict(zip(ELEMENTS, output, strict=True)), gate, request.include_plots)
-        for request, reading, output in zip(requests, readings, outputs, strict=True)
+        _answer(reading, probabilities, gate, request.include_plots)
+        for request, reading, probabilities in zip(requests, readings, judged, strict=True)
     ]
+
+
+def judge(analyses: Sequence[Analysis | None], model: Model) -> list[dict[str, float]]:
+    """The network's probability for each element of each analysis."""
+    images = np.stack([lay_out(one.findings if one else None) for one in analyses])
+    # Rounded, so that the last bits of a batched matrix product change no answer.
+    outputs = model.run(images).astype(np.float64).round(4).tolist()
+    return [dict(zip(ELEMENTS, output, strict=True)) for output in outputs]
 
 
 def _read(request: BearingRequest, gate: Gate) -> _Reading:

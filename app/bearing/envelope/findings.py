@@ -6,7 +6,7 @@ import numpy as np
 
 from app.bearing.envelope.combs import Comb, best_comb, read, sidebands_db
 from app.bearing.envelope.evidence import Element
-from app.bearing.envelope.gate import LINE_DB, MIN_HARMONICS, UNMEASURED_SPEED_DB
+from app.bearing.envelope.gate import LINE_DB, MIN_HARMONICS
 from app.bearing.envelope.pool import SLIP_TOLERANCE, LinePool
 from app.bearing.envelope.survey import Survey
 from app.samples import Float32
@@ -36,13 +36,14 @@ class Findings:
     `combs` has each element's best, and `spacings` the rate in bins at which its defect passes
     through the load. `supported` elements pass the gate; `rival` has as good a claim as the first
     of them. `stray` is a clear family that fits no given order. `hidden` is an element whose
-    frequency holds clear lines that are also the shaft's or the mains'. `heights_db` has every
-    line that is neither.
+    frequency holds clear lines that are also the shaft's or the mains'. `free_db` maps every
+    line that is neither, and `heights_db` those still unclaimed when each element's turn came.
     """
 
     combs: dict[Element, Comb]
     spacings: dict[Element, float]
-    heights_db: Float32
+    heights_db: dict[Element, Float32]
+    free_db: Float32
     supported: tuple[Element, ...] = ()
     rival: Element | None = None
     stray: Comb | None = None
@@ -51,7 +52,7 @@ class Findings:
 
 def find_elements(pool: LinePool) -> Findings:
     """Give each family of lines to the element of the given bearing that it fits, or to none."""
-    survey, heights_db = pool.survey, pool.heights_db
+    survey, free_db = pool.survey, pool.heights_db
     shaft_bins, cage_bins = survey.shaft.bins, survey.expected("cage")
     combs = {element: pool.comb(element) for element in survey.orders}
     spacings: dict[Element, float] = dict.fromkeys(combs, shaft_bins)
@@ -60,10 +61,11 @@ def find_elements(pool: LinePool) -> Findings:
     stray = pool.stray()
     outshone = stray is not None and _outshines(stray, combs)
     if stray and outshone:
-        pool.claim(stray.bins, (shaft_bins,))
+        pool.claim(stray, shaft_bins)
         combs = {element: pool.comb(element) for element in combs}
 
     merits = {name: _merit_db(pool, name, comb, spacings[name]) for name, comb in combs.items()}
+    heights_db = {}
     supported: list[Element] = []
     rival = None
     # The cage comes last: a damaged rolling element rides round with it and shows its lines too.
@@ -73,25 +75,28 @@ def find_elements(pool: LinePool) -> Findings:
             if _is_tie(combs[first], combs[element], merits[first] - merits[element]):
                 rival = element
             combs[element] = pool.comb(element)
+        heights_db[element] = pool.heights_db
         comb, earlier = combs[element], [combs[name] for name in supported]
         if not _passes(pool, element, comb) or (
             element == "cage" and "rolling_element" in supported
         ):
             continue
-        if all(_is_second_fault(pool, comb, other) for other in earlier):
+        if outshone and comb.score_db < pool.gate.clear_db:
+            continue
+        if all(_is_second_fault(pool, element, comb, other) for other in earlier):
             supported.append(element)
-            spin = 2 if element == "rolling_element" else 1
-            pool.claim(comb.bins / spin, (shaft_bins, cage_bins))
+            pool.claim(comb, shaft_bins, cage_bins, halves=element == "rolling_element")
         elif element != "cage" and earlier[0].score_db < pool.gate.clear_db:
             rival = element
     return Findings(
         combs=combs,
         spacings=spacings,
         heights_db=heights_db,
+        free_db=free_db,
         supported=tuple(supported),
         rival=rival,
         stray=stray if outshone or not supported else None,
-        hidden=None if supported or stray else _hidden(pool),
+        hidden=None if supported or stray else _hidden(pool, spacings),
     )
 
 
@@ -118,32 +123,45 @@ def _is_tie(first: Comb, other: Comb, lead_db: float) -> bool:
 
 
 def _passes(pool: LinePool, element: Element, comb: Comb) -> bool:
-    needed_db = pool.gate.score_db + (0 if pool.survey.shaft.measured else UNMEASURED_SPEED_DB)
     return (
-        comb.score_db >= needed_db
+        comb.score_db >= pool.needed_db(comb)
         and comb.harmonics >= MIN_HARMONICS
-        and comb.heights_db[0] > 0
+        and pool.has_fundamental(comb)
         and pool.stands_alone(element, comb)
         and (element != "cage" or pool.is_cage_knock(comb))
     )
 
 
-def _is_second_fault(pool: LinePool, comb: Comb, first: Comb) -> bool:
+def _is_second_fault(pool: LinePool, element: Element, comb: Comb, first: Comb) -> bool:
     own_db, first_db = (_depth_db(pool.survey, comb.row, lines.bins) for lines in (comb, first))
+    if element == "cage":
+        # Unequal rolling elements give any race's blows a pattern at the cage's rate.
+        return comb.score_db >= pool.gate.clear_db and own_db >= first_db
     is_apart = abs(comb.bins / first.bins - 1) > SLIP_TOLERANCE
-    return is_apart and comb.score_db >= pool.gate.clear_db and own_db >= first_db - SECOND_FAULT_DB
+    return (
+        is_apart
+        and comb.score_db >= pool.gate.unpredicted_db
+        and own_db >= first_db - SECOND_FAULT_DB
+    )
 
 
 def _depth_db(survey: Survey, row: int, bins: float) -> float:
     return float(read(survey.level_db, row, bins * _FIRST_THREE).mean())
 
 
-def _hidden(pool: LinePool) -> Element | None:
+def _hidden(pool: LinePool, spacings: dict[Element, float]) -> Element | None:
+    """An element that could own clear lines which were put down to the shaft or the mains.
+
+    It could if they are right on its frequency, or within its slip and with its sidebands.
+    """
     survey = pool.survey
-    tolerance = COINCIDENCE if survey.shaft.measured else pool.tolerance
-    for element in survey.orders:
-        comb = best_comb(pool.all_db, centre=survey.expected(element), tolerance=tolerance)
-        is_clear = comb.score_db >= pool.gate.clear_db and comb.heights_db[0] > 0
-        if is_clear and pool.stands_alone(element, comb):
+    for element, spacing in spacings.items():
+        expected = survey.expected(element)
+        comb = best_comb(pool.all_db, centre=expected, tolerance=SLIP_TOLERANCE)
+        if comb.score_db < pool.gate.clear_db or not pool.has_fundamental(comb):
+            continue
+        coincides = not survey.shaft.measured or abs(comb.bins / expected - 1) < COINCIDENCE
+        is_modulated = sidebands_db(pool.heights_db, comb, spacing)[:, 1:3].mean() >= LINE_DB
+        if (coincides or is_modulated) and pool.stands_alone(element, comb):
             return element
     return None

@@ -8,6 +8,8 @@ LINE_DB = 7.0
 MIN_HARMONICS = 2
 # Asked of lines that no order predicts, which are sought over a far wider range, and of a
 # second element's, which any fault stirs up.
+UNPREDICTED_MARGIN_DB = 2.5
+# Asked of lines at a cage's rate, which sound bearings have, and wherever else there is doubt.
 CLEAR_MARGIN_DB = 4.0
 # Without a measured speed the search is three times as wide, and noise scores higher.
 UNMEASURED_SPEED_DB = 1.0
@@ -27,6 +29,10 @@ class Gate(BaseModel):
 
     score_db: float = Field(gt=0)
     beat_depth_db: float = Field(lt=0)
+
+    @property
+    def unpredicted_db(self) -> float:
+        return self.score_db + UNPREDICTED_MARGIN_DB
 
     @property
     def clear_db(self) -> float:

@@ -29,7 +29,7 @@ def lay_out(findings: Findings | None) -> Float32:
     for element, comb in findings.combs.items():
         # The cage has no sidebands, so its columns run on through its harmonics.
         spacing = 2 * comb.bins if element == "cage" else findings.spacings[element]
-        at = columns(_ROWS * comb.bins + OFFSETS * spacing, findings.heights_db.shape[1])
+        at = columns(_ROWS * comb.bins + OFFSETS * spacing, findings.free_db.shape[1])
         row, channel = comb.row - comb.row % 2, 2 * ELEMENTS.index(element)
-        image[..., channel : channel + 2] = findings.heights_db[row : row + 2].T[at]
+        image[..., channel : channel + 2] = findings.heights_db[element][row : row + 2].T[at]
     return np.minimum(image / _UNIT_DB, _TALLEST)

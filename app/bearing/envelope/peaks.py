@@ -27,6 +27,8 @@ _SKIRT_BINS = 6 * BINS_PER_RESOLUTION
 HUMP_ORDERS = 0.12
 # Noise has no bin this far over its mean. Where one is, the hump is only that line's skirt.
 _HUMP_CREST_DB = 12.0
+# A steady machine's speed, and the mains, keep within this over a few hundred revolutions.
+WANDER = 0.002
 # 120 dB under full modulation: keeps the logarithm finite on a noiseless record.
 _SILENCE = 1e-12
 
@@ -43,10 +45,10 @@ class Peaks:
     def where(self, keep: NDArray[np.bool_]) -> "Peaks":
         return Peaks(self.row[keep], self.position[keep], self.level_db[keep], self.height_db[keep])
 
-    def on_comb(self, spacing: float, offset: float = 0.0) -> NDArray[np.bool_]:
-        """Which peaks lie at `offset` plus a whole multiple of `spacing` bins."""
-        turns = (self.position - offset) / spacing
-        return np.abs(turns - np.rint(turns)) * spacing <= tolerance_bins(self.position)
+    def on_comb(self, spacing: float, tolerance: Float64) -> NDArray[np.bool_]:
+        """Which peaks lie within their `tolerance` of a whole multiple of `spacing` bins."""
+        turns = self.position / spacing
+        return np.abs(turns - np.rint(turns)) * spacing <= tolerance
 
     def raster(self, shape: tuple[int, ...]) -> Float32:
         """Each peak's height on its bin and the two beside it, and zero elsewhere."""
@@ -55,9 +57,9 @@ class Peaks:
         return running_max(heights, 1)
 
 
-def tolerance_bins(position: Float64) -> Float64:
-    """How far a line may lie from its place: a third of the resolution, and 0.2% of wander."""
-    return 0.35 * BINS_PER_RESOLUTION + 0.002 * position
+def tolerance_bins(position: Float64, wander: float = WANDER) -> Float64:
+    """How far a line may lie from its place: a third of the resolution, and the speed's wander."""
+    return 0.35 * BINS_PER_RESOLUTION + wander * position
 
 
 def running_mean(rows: Float32, reach: int) -> Float32:

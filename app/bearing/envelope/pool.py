@@ -12,9 +12,10 @@ from app.bearing.envelope.combs import (
     comb_at,
     finer_division,
     read,
+    sidebands_db,
 )
 from app.bearing.envelope.evidence import Element
-from app.bearing.envelope.gate import MIN_HARMONICS, Gate
+from app.bearing.envelope.gate import MIN_HARMONICS, UNMEASURED_SPEED_DB, Gate
 from app.bearing.envelope.peaks import tolerance_bins
 from app.bearing.envelope.speed import SPEED_TOLERANCE
 from app.bearing.envelope.survey import Survey
@@ -23,13 +24,23 @@ from app.bearing.envelope.survey import Survey
 SLIP_TOLERANCE = 0.023
 # No cage turns slower than this, so neither does anything else in a bearing.
 LOWEST_ORDER = 0.28
-# Blows at the cage's slow rate have dozens of harmonics. A swell has lost this much by the fifth.
-CAGE_ROLL_OFF_DB = 10.0
+# Between the cage and here run belts and other shafts, but no part of this shaft's bearing.
+LOWEST_STRIKE_ORDER = 1.5
+# Blows at the cage's slow rate have dozens of harmonics. The 5th to the 11th must be within
+# the first figure of the lower ones, or else as tall as the second, which no swell reaches.
+CAGE_ROLL_OFF_DB, CAGE_KNOCK_DB = 6.0, 16.0
 _HIGHER_HARMONICS = np.arange(5.0, 12.0)
+# The first harmonics fix a spacing only to about this, in bins.
+_RETUNING = np.array([[-0.25], [0], [0.25]])
 _ODD_HALVES = np.array([0.5, 1.5, 2.5])
+# A band with this many shaft or mains lines this deep is hammered by them. Whitening then turns
+# their slightest irregularity into lines of its own, so only a clear family counts there.
+HAMMERED_LINES, HAMMERED_DEPTH_DB = 5, -12.0
 # Teeth any closer than this run together.
 _FINEST_BINS = 5.0
-_CLAIMED_SIDEBANDS = np.arange(-4, 5)
+# The mean height of a family's sidebands is half this where they are only noise.
+HAS_SIDEBANDS_DB = 4.0
+_CLAIMED_SIDEBANDS = np.array([-4, -3, -2, -1, 1, 2, 3, 4])
 
 
 class LinePool:
@@ -44,7 +55,10 @@ class LinePool:
         over_beats = np.clip(peaks.level_db - gate.beat_depth_db, 0, peaks.height_db)
         weighed = replace(peaks, height_db=np.where(peaks.row % 2, peaks.height_db, over_beats))
         self.all_db = weighed.raster(survey.level_db.shape)
-        self._free = weighed.where(~survey.locked)
+        locked = survey.locked()
+        self._free = weighed.where(~locked)
+        deep = peaks.row[locked & (peaks.level_db > HAMMERED_DEPTH_DB)]
+        self._deep_locked_lines = np.bincount(deep // 2, minlength=len(survey.envelopes.bands_hz))
         self.heights_db = self._free.raster(survey.level_db.shape)
         np.maximum(self.heights_db[1::2], survey.humps_db, out=self.heights_db[1::2])
         self._lowest = max(LOWEST_ORDER * shaft.bins, _FINEST_BINS)
@@ -59,7 +73,10 @@ class LinePool:
         """The best clear family at any spacing, traced down to its fundamental."""
         lowest = max(self._lowest, lowest_order * self.survey.shaft.bins)
         comb = best_free_comb(self.heights_db, self._free, lowest=lowest)
-        if comb is None or comb.score_db < self.gate.clear_db or comb.harmonics <= MIN_HARMONICS:
+        if comb is None or comb.harmonics <= MIN_HARMONICS:
+            return None
+        is_slow = comb.bins < LOWEST_STRIKE_ORDER * self.survey.shaft.bins
+        if comb.score_db < (self.gate.clear_db if is_slow else self.gate.unpredicted_db):
             return None
         division = finer_division(self.all_db, comb, lowest=self._lowest)
         finest = comb_at(self.heights_db, comb.row, comb.bins / division)
@@ -67,7 +84,17 @@ class LinePool:
         if finest.bins >= 2 * lowest and odd_db >= self.gate.clear_db:
             finest = comb_at(self.heights_db, comb.row, finest.bins / 2)
         # What is left of a comb whose other teeth are the shaft's is the shaft's too.
-        return finest if finest.harmonics >= MIN_HARMONICS else None
+        return finest if finest.score_db >= self.gate.score_db else None
+
+    def needed_db(self, comb: Comb) -> float:
+        """The score that names an element, in the comb's band."""
+        if self._deep_locked_lines[comb.row // 2] >= HAMMERED_LINES:
+            return self.gate.clear_db
+        return self.gate.score_db + (0 if self.survey.shaft.measured else UNMEASURED_SPEED_DB)
+
+    def has_fundamental(self, comb: Comb) -> bool:
+        """Whether the first tooth is there, even if it is too near a shaft harmonic to be free."""
+        return comb.heights_db[0] > 0 or comb_at(self.all_db, comb.row, comb.bins).heights_db[0] > 0
 
     def stands_alone(self, element: Element, comb: Comb) -> bool:
         """Whether the comb is a family of its own, and not some teeth of a finer one."""
@@ -77,14 +104,20 @@ class LinePool:
 
     def is_cage_knock(self, comb: Comb) -> bool:
         """Whether lines at the cage's rate are blows. Sound bearings swell and fade at it too."""
-        higher = columns(comb.bins * _HIGHER_HARMONICS, self.heights_db.shape[1])
-        median_db = np.sort(self.heights_db[:, higher])[:, higher.size // 2].max()
-        return bool(median_db >= max(self.gate.score_db, comb.score_db - CAGE_ROLL_OFF_DB))
+        higher = columns((comb.bins + _RETUNING) * _HIGHER_HARMONICS, self.all_db.shape[1])
+        median_db = np.sort(self.all_db[:, higher])[..., _HIGHER_HARMONICS.size // 2].max()
+        needed_db = max(self.gate.score_db, comb.score_db - CAGE_ROLL_OFF_DB)
+        return bool(median_db >= min(needed_db, CAGE_KNOCK_DB))
 
-    def claim(self, bins: float, spacings: tuple[float, ...]) -> None:
-        """Take away the harmonics of `bins`, their sidebands at `spacings`, and all humps."""
-        position = self._free.position
-        turns = (position - np.outer(spacings, _CLAIMED_SIDEBANDS).reshape(-1, 1)) / bins
+    def claim(self, comb: Comb, *spacings: float, halves: bool = False) -> None:
+        """Take away the comb's harmonics, all humps, and the sidebands it has at `spacings`."""
+        position, bins = self._free.position, comb.bins / (1 + halves)
+        offsets = [np.zeros(1)] + [
+            spacing * _CLAIMED_SIDEBANDS
+            for spacing in spacings
+            if sidebands_db(self.heights_db, comb, spacing).mean() > HAS_SIDEBANDS_DB
+        ]
+        turns = (position - np.concatenate(offsets)[:, None]) / bins
         misses = np.abs(turns - np.maximum(np.rint(turns), 1)).min(axis=0) * bins
         self._free = self._free.where(misses > tolerance_bins(position))
         self.heights_db = self._free.raster(self.heights_db.shape)

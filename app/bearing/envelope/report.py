@@ -36,7 +36,7 @@ def shown_row(analysis: Analysis) -> int:
         return findings.stray.row
     if findings.combs:
         return max(findings.combs.values(), key=lambda comb: comb.score_db).row
-    return int(findings.heights_db.max(axis=1).argmax())
+    return int(findings.free_db.max(axis=1).argmax())
 
 
 def evidence(analysis: Analysis, named: tuple[Element, ...]) -> EnvelopeEvidence:
@@ -52,7 +52,7 @@ def evidence(analysis: Analysis, named: tuple[Element, ...]) -> EnvelopeEvidence
         band_hz=(round(low_hz, 1), round(high_hz, 1)),
         shaft_rpm=_rounded(60 * survey.hz(shaft_bins)),
         speed_source=source,
-        revolutions=round(survey.revolutions, 1),
+        revolutions=round(survey.seconds * survey.hz(shaft_bins), 1),
         resolution_hz=_rounded(survey.envelopes.resolution_hz),
         elements=tuple(_element(analysis, element, shaft_bins) for element in survey.orders),
         repeating=_repeating(analysis, findings.stray) if findings.stray else None,
@@ -66,7 +66,7 @@ def _rounded(value: float) -> float:
 
 
 def _sidebands(analysis: Analysis, comb: Comb, spacing: float) -> int:
-    heights_db = sidebands_db(analysis.findings.heights_db, comb, spacing)
+    heights_db = sidebands_db(analysis.findings.free_db, comb, spacing)
     return int(np.count_nonzero(heights_db >= LINE_DB))
 
 

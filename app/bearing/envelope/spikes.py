@@ -7,12 +7,16 @@ passed through the structure, and is as strong in every octave up to the end of 
 import numpy as np
 from scipy import fft
 
-from app.bearing.envelope.bands import BANDS_HZ, Envelopes
+from app.bearing.envelope.bands import BANDS_HZ, BINS_PER_RESOLUTION
+from app.bearing.envelope.combs import Comb
 from app.bearing.envelope.peaks import running_max, running_mean
+from app.bearing.envelope.severity import direct_share
+from app.bearing.envelope.survey import Survey
 from app.samples import Float32
 
-# Even a heavily damped resonance is ten times as strong in its own octave as in a far one.
-FLAT_RATIO = 4.0
+# How far an octave may differ from the mean of all. A resonance differs by several times it.
+MAX_SPREAD = 0.33
+MAX_DIRECT_SHARE = 0.02
 MIN_OCTAVES = 4
 # In standard deviations of what the neighbouring samples fail to predict.
 SPIKE_SIGMAS = 3.0
@@ -23,18 +27,20 @@ _CHUNK = 2**17
 _MEDIAN_TO_SIGMA = 1.4826
 
 
-def is_electrical(envelopes: Envelopes, rate_hz: float) -> bool:
-    """Whether what repeats at `rate_hz` is as strong, for each hertz, in every octave."""
-    fourier, resolution_hz = envelopes.fourier, envelopes.resolution_hz
-    shift = max(round(rate_hz / resolution_hz), 1)
+def are_spikes(survey: Survey, comb: Comb) -> bool:
+    """Whether what repeats at the comb's rate is the same, in size and timing, in every octave.
+
+    A ruined bearing is loud in every octave too, but its blows also show in the direct spectrum.
+    """
+    fourier, resolution_hz = survey.envelopes.fourier, survey.envelopes.resolution_hz
+    starts = [int(low_hz / resolution_hz) for low_hz, _ in BANDS_HZ]
+    shift = max(round(comb.bins / BINS_PER_RESOLUTION), 1)
+    starts = [start for start in starts if 0 < 1.5 * start < fourier.size - shift]
+    if len(starts) < MIN_OCTAVES or direct_share(survey, comb) > MAX_DIRECT_SHARE:
+        return False
     correlation = fourier[shift:] * fourier[:-shift].conj()
-    starts = (int(low_hz / resolution_hz) for low_hz, _ in BANDS_HZ)
-    octaves = [
-        abs(correlation[start : 2 * start].mean())
-        for start in starts
-        if 0 < 1.5 * start < correlation.size
-    ]
-    return len(octaves) >= MIN_OCTAVES and max(octaves) < FLAT_RATIO * min(octaves)
+    octaves = np.array([correlation[start : 2 * start].mean() for start in starts])
+    return bool(np.abs(octaves - octaves.mean()).max() < MAX_SPREAD * np.abs(octaves.mean()))
 
 
 def without_spikes(standard: Float32, *, sample_rate_hz: float, content_hz: float) -> Float32:

@@ -6,12 +6,10 @@ from app.bearing.envelope.combs import Comb, read, sidebands_db
 from app.bearing.envelope.evidence import Element
 from app.bearing.envelope.findings import Findings
 from app.bearing.envelope.gate import LINE_DB
-from app.bearing.envelope.pool import LinePool
+from app.bearing.envelope.pool import LOWEST_STRIKE_ORDER, LinePool
 
 # FTF is (1 - d/D cos a) / 2, and d/D lies between a few percent and a third.
 CAGE_ORDERS = (0.32, 0.49)
-# Between the cage and here run belts and other shafts, but no part of this shaft's bearing.
-LOWEST_STRIKE_ORDER = 1.5
 # With seven elements or more, BPFI is over this and BPFO often under it.
 LOWEST_BPFI = 4.2
 # A defect that passes through the load zone has sidebands within this of its own lines. Any race
@@ -27,12 +25,13 @@ def suggest_element(pool: LinePool) -> Findings:
     stray = pool.stray(lowest_order=LOWEST_STRIKE_ORDER) or pool.stray()
     guess = _guess(pool, stray) if stray else None
     if stray is None or guess is None:
-        return Findings(combs={}, spacings={}, heights_db=pool.heights_db, stray=stray)
+        return Findings(combs={}, spacings={}, heights_db={}, free_db=pool.heights_db, stray=stray)
     element, spacing = guess
     return Findings(
         combs={element: stray},
         spacings={element: spacing or shaft_bins},
-        heights_db=pool.heights_db,
+        heights_db={element: pool.heights_db},
+        free_db=pool.heights_db,
         supported=(element,),
         stray=stray,
     )

@@ -1,5 +1,6 @@
 """Everything measured on a record before any threshold is applied."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from app.bearing.envelope.peaks import (
     smeared_lines_db,
     tolerance_bins,
 )
-from app.bearing.envelope.speed import SHAFT_LINE_DB, Shaft, refine_shaft
+from app.bearing.envelope.speed import SHAFT_LINE_DB, Shaft, shaft_candidates
 from app.bearing.geometry import FaultOrders
 from app.samples import Float32
 
@@ -26,31 +27,37 @@ _HEADROOM, _SIDEBAND_ORDERS = 1.06, 3.0
 # With no bearing given: a BPFI that few bearings exceed.
 USUAL_TOP_ORDER = 12.0
 MAINS_HZ = (50.0, 60.0)
+_EXACTLY = 4.0
 
 
 @dataclass(frozen=True, kw_only=True)
 class Survey:
     """The envelope spectra of one record with their lines. Positions are in bins.
 
-    `orders` is empty when no bearing was given. `locked` marks the peaks on a harmonic of the
-    shaft, the mains, or `spikes_hz`, the rate of electrical spikes that were removed.
-    `direct_peaks` are those of the record's own spectrum.
+    `orders` is empty when no bearing was given. `other_shafts` are less likely speeds.
+    `is_electrical` marks the peaks on a harmonic of the mains, or of `spikes_hz`, the rate of
+    spikes that were removed. `direct_peaks` are those of the record's own spectrum.
     """
 
     envelopes: Envelopes
     orders: dict[Element, float]
-    revolutions: float
+    seconds: float
     shaft: Shaft
+    other_shafts: tuple[Shaft, ...]
     spikes_hz: float | None
     level_db: Float32
     floor_db: Float32
     humps_db: Float32
     peaks: Peaks
-    locked: NDArray[np.bool_]
+    is_electrical: NDArray[np.bool_]
     direct_peaks: Peaks
 
     def expected(self, element: Element) -> float:
         return self.orders[element] * self.shaft.bins
+
+    def locked(self) -> NDArray[np.bool_]:
+        """Which peaks are the shaft's or electrical, and so no bearing's."""
+        return _on_shaft(self.peaks, self.shaft) | self.is_electrical
 
     def hz(self, bins: float) -> float:
         return bins * self.envelopes.step_hz
@@ -79,16 +86,18 @@ def survey(
     """Measure a record of zero mean and unit RMS, whose shaft turns at about `shaft_hz`."""
     orders = strike_orders(bearing)
     top_order = HARMONICS * _HEADROOM * max(orders.values(), default=USUAL_TOP_ORDER)
+    # Rounded up to a quarter octave, so that a small error in the speed seldom moves one bin.
+    round_hz = 2 ** (math.ceil(4 * math.log2(shaft_hz)) / 4)
     envelopes = envelope_spectra(
         standard,
         sample_rate_hz=sample_rate_hz,
-        shaft_hz=shaft_hz,
-        top_hz=(top_order + _SIDEBAND_ORDERS) * shaft_hz,
+        shaft_hz=round_hz,
+        top_hz=(top_order + _SIDEBAND_ORDERS) * round_hz,
     )
     stated_bins, segments = shaft_hz / envelopes.step_hz, envelopes.segments
     direct_row = len(envelopes.power)
     level_db = decibels(np.vstack([envelopes.power, envelopes.direct]))
-    floor_db = noise_floor_db(level_db, shaft_bins=stated_bins, segments=segments)
+    floor_db = noise_floor_db(level_db, shaft_bins=round_hz / envelopes.step_hz, segments=segments)
     found = find_peaks(level_db, floor_db)
     direct = found.row == direct_row
     peaks = found.where(~direct)
@@ -97,22 +106,21 @@ def survey(
     foreign_hz = (spikes_hz,) if spikes_hz else ()
     # The supply's pick-up is in the direct spectrum, where a two-pole motor's 1X is beside it.
     hum = _on_mains(found, MAINS_HZ + foreign_hz, envelopes.step_hz)
-    shaft = refine_shaft(
-        found.where(~hum),
+    shaft, *other_shafts = shaft_candidates(
+        found,
+        is_hum=hum,
         stated_bins=stated_bins,
+        segments=segments,
         direct_row=direct_row,
         fault_orders=orders.values(),
     )
-    # A line is the shaft's only where the speed is known well enough to say so.
-    certain = 2 * shaft.error_bins * peaks.position / shaft.bins < tolerance_bins(peaks.position)
-    locked = peaks.on_comb(shaft.bins) & certain
-    locked |= _on_mains(peaks, mains_hz + foreign_hz, envelopes.step_hz)
     whitened = slice(1, direct_row, 2)
     return Survey(
         envelopes=envelopes,
         orders=orders,
-        revolutions=standard.size / sample_rate_hz * shaft.bins * envelopes.step_hz,
+        seconds=standard.size / sample_rate_hz,
         shaft=shaft,
+        other_shafts=tuple(other_shafts),
         spikes_hz=spikes_hz,
         level_db=level_db[:direct_row],
         floor_db=floor_db[:direct_row],
@@ -120,9 +128,19 @@ def survey(
             level_db[whitened] - floor_db[whitened], shaft_bins=shaft.bins, segments=segments
         ),
         peaks=peaks,
-        locked=locked,
+        is_electrical=_on_mains(peaks, mains_hz + foreign_hz, envelopes.step_hz),
         direct_peaks=found.where(direct),
     )
+
+
+def _on_shaft(peaks: Peaks, shaft: Shaft) -> NDArray[np.bool_]:
+    """The peaks on a shaft harmonic, where the speed is known well enough to say so."""
+    tolerance = tolerance_bins(peaks.position, shaft.wander)
+    if not shaft.measured:
+        # The stated speed may be exact, and chance seldom puts a line right on its harmonic.
+        return peaks.on_comb(shaft.bins, tolerance_bins(peaks.position) / _EXACTLY)
+    certain = 2 * shaft.error_bins * peaks.position / shaft.bins < tolerance
+    return peaks.on_comb(shaft.bins, tolerance) & certain
 
 
 def _mains_present(peaks: Peaks, step_hz: float) -> tuple[float, ...]:
@@ -134,7 +152,7 @@ def _mains_present(peaks: Peaks, step_hz: float) -> tuple[float, ...]:
 
 
 def _on_mains(peaks: Peaks, rates_hz: tuple[float, ...], step_hz: float) -> NDArray[np.bool_]:
-    on_mains = np.zeros(peaks.row.size, np.bool_)
+    on_mains, tolerance = np.zeros(peaks.row.size, np.bool_), tolerance_bins(peaks.position)
     for rate_hz in rates_hz:
-        on_mains |= peaks.on_comb(rate_hz / step_hz)
+        on_mains |= peaks.on_comb(rate_hz / step_hz, tolerance)
     return on_mains

@@ -1,0 +1,151 @@
+"""The right element on textbook faults, and silence on what healthy machines do."""
+
+import pytest
+
+from app.bearing.envelope.evidence import ELEMENTS
+from app.bearing.geometry import CATALOGUE, fault_orders
+from app.diagnosis import SEVERITIES
+from tests.bearing.envelope.machines import Machine, codes
+
+SETTINGS = [
+    {"bearing": "6205", "rpm": 1750},
+    {"bearing": "6203", "rpm": 1450, "rate": 12_000, "seconds": 4},
+    {"bearing": "ZA-2115", "rpm": 2030, "rate": 20_000, "seconds": 1.5},
+    {"bearing": "UER204", "rpm": 310, "rate": 10_000, "seconds": 10},
+    {"bearing": "6205", "rpm": 5900, "rate": 100_000, "seconds": 1},
+]
+each_setting = pytest.mark.parametrize("setting", SETTINGS, ids=lambda s: f"{s['rpm']}rpm")
+
+
+@each_setting
+@pytest.mark.parametrize("element", ELEMENTS)
+@pytest.mark.parametrize(("jitter", "slip"), [(0, 0), (0.01, 0.015)], ids=["clean", "slipping"])
+def test_each_element_is_named(model, setting, element, jitter, slip):
+    # A cage strikes so seldom that its blows must be harder to show as much.
+    force = 3 if element == "cage" else 1.5
+    answer = (
+        Machine(**setting).fault(element, force=force, jitter=jitter, slip=slip).diagnose(model)
+    )
+    assert (answer.fault, answer.elements) == (element, (element,))
+    assert answer.probabilities[element] >= 0.5
+
+
+@each_setting
+@pytest.mark.parametrize("second", ["inner_race", "rolling_element"])
+def test_two_faults_are_compound(model, setting, second):
+    machine = Machine(**setting).fault("outer_race", force=1.2).fault(second, force=1.5)
+    answer = machine.diagnose(model)
+    assert (answer.fault, answer.elements) == ("compound", ("outer_race", second))
+    assert answer.severity != "slight"
+
+
+NUISANCES = {
+    "noise": lambda machine: machine,
+    "gears": lambda machine: machine.gears(),
+    "once a revolution": lambda machine: machine.blows(1, force=3, jitter=0),
+    "three blades": lambda machine: machine.blows(3, jitter=0),
+    "five blades": lambda machine: machine.blows(5, jitter=0),
+    "100 Hz buzz": lambda machine: machine.buzz(100),
+    "120 Hz buzz": lambda machine: machine.buzz(120),
+    "knocks": lambda machine: machine.knocks(),
+}
+
+
+@pytest.mark.parametrize("setting", SETTINGS[:3], ids=lambda s: s["bearing"])
+@pytest.mark.parametrize("nuisance", NUISANCES)
+@pytest.mark.parametrize("error", [1, 0.96])
+def test_a_nuisance_is_healthy(model, setting, nuisance, error):
+    machine = NUISANCES[nuisance](Machine(**setting))
+    for bearing in (vars(machine.orders), None):
+        answer = machine.diagnose(model, shaft_rpm=error * machine.rpm, bearing=bearing)
+        if answer.fault == "unknown" and bearing:
+            # Only where the nuisance lies on a fault frequency, and could hide a fault.
+            hz = 120 if "120" in nuisance else 100
+            assert any(abs(line.expected_hz / hz - 1) < 0.015 for line in answer.evidence.elements)
+        else:
+            assert (answer.fault, answer.severity, answer.elements) == ("healthy", "none", ())
+
+
+@pytest.mark.parametrize("nuisance", NUISANCES)
+@pytest.mark.parametrize("element", ["outer_race", "inner_race"])
+def test_a_fault_shows_through_a_nuisance(model, nuisance, element):
+    """The 6203's races are at 3.05X and 4.95X, beside the blades' 3X and 5X."""
+    machine = NUISANCES[nuisance](Machine("6203", rpm=1690)).fault(element, force=1.5)
+    assert machine.diagnose(model, shaft_rpm=1740).fault == element
+
+
+@pytest.mark.parametrize("error", [0.95, 0.98, 1.02, 1.05])
+@pytest.mark.parametrize("shaft", [0.1, 0], ids=["shaft lines", "no shaft lines"])
+def test_the_speed_is_refined_from_the_signal(model, error, shaft):
+    answer = Machine(shaft=shaft).fault("outer_race").diagnose(model, shaft_rpm=1750 * error)
+    assert answer.fault == "outer_race"
+    assert answer.evidence.shaft_rpm == pytest.approx(1750, rel=0.002)
+    assert answer.evidence.speed_source == ("shaft_lines" if shaft else "fault_lines")
+    assert ("speed_unconfirmed" in codes(answer)) == (not shaft)
+
+
+def test_another_shafts_line_does_not_lose_the_fault(model):
+    machine = Machine(shaft=0).fault("outer_race")
+    machine.signal += machine.wave(1.05)
+    assert machine.diagnose(model).fault == "outer_race"
+
+
+@pytest.mark.parametrize("order", [0.73, 1.7924, 2.81, 3.77, 4.2, 7.1696, 8.3])
+def test_lines_that_fit_no_element_are_unknown(model, order):
+    """Half and twice BPFO share lines with it, and 3.77X is only 5% off."""
+    answer = Machine().blows(order).diagnose(model)
+    assert (answer.fault, answer.severity, answer.confidence) == ("unknown", None, None)
+    assert answer.evidence.repeating.order == pytest.approx(order, rel=0.003)
+    assert "tachometer" in answer.explanation
+
+
+def test_a_fault_on_a_mains_line_is_unknown(model):
+    machine = Machine(rpm=6000 / CATALOGUE["6205"].bpfo).fault("outer_race")
+    answer = machine.diagnose(model)
+    assert answer.fault == "unknown"
+    assert "outer race" in answer.explanation
+
+
+def test_a_rolling_element_that_strikes_one_race_is_named(model):
+    machine = Machine()
+    machine.blows(machine.orders.bsf, force=2, load_order=machine.orders.ftf)
+    assert machine.diagnose(model).fault == "rolling_element"
+
+
+@pytest.mark.parametrize("element", ["outer_race", "rolling_element"])
+def test_sidebands_decide_between_elements_of_like_order(model, element):
+    machine = Machine()
+    machine.orders = fault_orders(elements=13, element_diameter_mm=18.2, pitch_diameter_mm=100)
+    assert 2 * machine.orders.bsf == pytest.approx(machine.orders.bpfo, rel=0.002)
+    assert machine.fault(element, force=1.5).diagnose(model).fault == element
+
+
+@pytest.mark.parametrize("element", ELEMENTS)
+def test_without_a_bearing_the_element_is_suggested(model, element):
+    machine = Machine().fault(element, force=3 if element == "cage" else 1.5)
+    sure, guess = machine.diagnose(model), machine.diagnose(model, bearing=None)
+    assert guess.fault == guess.evidence.repeating.suggests == element
+    assert guess.confidence < min(sure.confidence, 0.6)
+    line = sure.evidence.elements[ELEMENTS.index(element)]
+    assert guess.evidence.repeating.frequency_hz == pytest.approx(line.expected_hz, rel=0.005)
+    assert "no_bearing" in codes(guess)
+
+
+def test_electrical_spikes_are_removed_and_named(model):
+    sound = Machine().spikes(47).diagnose(model)
+    damaged = Machine().spikes(47).fault("inner_race", force=0.8).diagnose(model)
+    assert (sound.fault, damaged.fault) == ("healthy", "inner_race")
+    assert "electrical_spikes" in codes(sound) & codes(damaged)
+
+
+def test_blows_that_fill_every_octave_are_not_taken_for_spikes(model):
+    machine = Machine().blows(4.2, force=0)
+    machine.signal[:: round(machine.rate / 122.5)] += 5
+    assert machine.diagnose(model).fault == "unknown"
+
+
+def test_severity_rises_with_the_force_of_the_blows(model):
+    answers = [
+        Machine().fault("outer_race", force=force).diagnose(model) for force in (0, 0.18, 0.5, 8)
+    ]
+    assert tuple(answer.severity for answer in answers) == SEVERITIES

@@ -1,0 +1,72 @@
+"""The shipped model on the public records. `rotordx evaluate envelope` scores unseen rigs."""
+
+from dataclasses import replace
+
+import pytest
+
+from app.bearing.geometry import CATALOGUE
+from app.diagnosis import SEVERITIES
+from app.readers import read_file
+from training.bearing.envelope_records import Labelled, load_records, tally
+
+
+@pytest.fixture(scope="module")
+def answered(data_dir, model):
+    return [(record, record.diagnose(model)) for record in load_records(data_dir)]
+
+
+def test_the_targets_are_met(answered):
+    scores = tally([r for r, _ in answered], [(a.fault, a.elements) for _, a in answered])
+    count = {name: int(score.split("/")[0]) for name, score in scores.items()}
+    assert count["healthy called healthy"] >= 60
+    assert count["race fault named, alone"] >= 114
+    assert count["graded diagnosable"] >= 41
+    assert count["wrong element named"] <= 6
+
+
+def test_severity_rises_over_the_ims_run_and_no_life_ends_slight(answered):
+    run = sorted((r.name, a.severity) for r, a in answered if r.bearing_id == "ims:set2_b1")
+    grades = [SEVERITIES.index(severity) for _, severity in run]
+    assert grades == sorted(grades)
+    assert set(grades) == {0, 1, 2, 3}
+    ends = {a.severity for r, a in answered if r.rig == "xjtu" and r.label != "healthy"}
+    assert ends == {"serious"}
+
+
+@pytest.mark.parametrize("error", [0.98, 1.02])
+def test_a_speed_error_changes_no_verdict(answered, model, error):
+    for record, answer in answered:
+        assert (
+            replace(record, shaft_rpm=error * record.shaft_rpm).diagnose(model).fault
+            == answer.fault
+        )
+
+
+def test_a_ruined_bearing_under_the_wrong_name_is_never_healthy(answered, model):
+    for record, answer in answered:
+        if answer.severity == "serious" and record.rig in ("ims", "xjtu"):
+            assert replace(record, orders=CATALOGUE["6205"]).diagnose(model).fault != "healthy"
+
+
+@pytest.mark.parametrize(
+    ("name", "rate_hz", "rpm", "bearing", "fault"),
+    [
+        ("cwru_105_inner_race.mat", 12_000, 1797, "6205", "inner_race"),
+        ("hit_mfs_OR2_900.mat", 51_200, 900, "6205", "outer_race"),
+        ("xjtu_Bearing3_1_2538.csv", 25_600, 2400, "UER204", "outer_race"),
+        ("ims_2004.02.18.16.32.39", 20_480, 2000, "ZA-2115", "outer_race"),
+    ],
+)
+def test_untouched_files(data_dir, model, name, rate_hz, rpm, bearing, fault):
+    channels = read_file((data_dir / "files" / name).read_bytes(), name=name).channels
+    faults = [
+        Labelled(
+            signal=channel.samples, sample_rate_hz=rate_hz, shaft_rpm=rpm, orders=CATALOGUE[bearing]
+        )
+        .diagnose(model)
+        .fault
+        for channel in channels
+    ]
+    assert faults[0] == fault
+    # The other sensors are farther from the damage, and may miss it but must not misname it.
+    assert set(faults) <= {fault, "healthy", "unknown"}
