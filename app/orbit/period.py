@@ -19,7 +19,7 @@ from app.orbit.peaks import (
 )
 from app.orbit.repeats import fit_trip, nearly_closed, repeat_lag
 from app.orbit.tracking import MIN_TRACKED_CYCLES, turns_from_line
-from app.orbit.trip import Loop, closed_loop
+from app.orbit.trip import Loop, closed_loop, only_crosses_its_start
 
 # From this many cycles a line stands alone in the spectrum, and its phase can be followed.
 MIN_LINE_CYCLES = 5.5
@@ -99,7 +99,9 @@ def infer_motion(samples: Points, *, sample_rate_hz: float | None) -> Motion | N
     elif lag and (not loop or samples.size > (1 + MIN_OVERLAP_SHARE) * lag):
         # So short a match may be chance, in a path that wanders.
         trip = fit_trip(samples, period=lag, noise_power=noise_power)
-        repeated = trip if trip.unsteady < SLIGHT_SHARE else None
+        repeated = trip if trip.unsteady < SLIGHT_SHARE else loop and loop.motion
+    elif loop and loop.cycles == 1 and only_crosses_its_start(samples):
+        return NO_FULL_TRIP
     elif loop:
         repeated = _at_true_period(samples, loop, noise_power)
     elif strongest <= MAX_CYCLES_PER_TRIP:

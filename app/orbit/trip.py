@@ -1,5 +1,6 @@
 """A record that ends where it starts: one trip round the orbit, or a whole number of them."""
 
+import cmath
 import math
 from dataclasses import dataclass
 
@@ -25,6 +26,8 @@ UNEVEN_SHARE, MIN_ALONG_OVER_ACROSS = 0.15, 3
 SEAM_BLOCKS = 64
 # The cosine of the sharpest turn that a smooth curve takes between two such means.
 MIN_SEAM_COSINE = 0.7
+# The rings of the tallest outer 8 still cross at this angle.
+MIN_CORNER_RAD = 0.6
 # A last point within this share of a step from the first is the first, repeated.
 REPEAT_SHARE = 0.01
 # A repeated point that is a smaller step than this, in radii, moves no harmonic that matters.
@@ -128,6 +131,19 @@ def _is_uneven(moves: Points, steps: Reals) -> bool:
     jerks = (moves[2:] + moves[:-2] - 2 * moves[1:-1]) * moves[1:-1].conj()
     least = np.maximum(MIN_ALONG_OVER_ACROSS * np.abs(jerks.imag), UNEVEN_SHARE * steps[1:-1] ** 2)
     return bool(2 * np.count_nonzero(np.abs(jerks.real) > least) > jerks.size)
+
+
+def only_crosses_its_start(samples: Points) -> bool:
+    """Whether the path's only corner is at its seam, as in one ring of an 8."""
+    reach = max(samples.size // SEAM_BLOCKS, 1)
+    moves = samples[reach::reach] - samples[:-reach:reach]
+    last = samples.item(-1) - samples.item(-1 - reach)
+    corner = abs(cmath.phase(moves.item(0) * last.conjugate()))
+    turns = np.abs(np.angle(moves[1:] * moves[:-1].conj()))
+    # A tip or a small loop at the seam is smooth: the path slows for it, or bends on either side.
+    bending = max(turns[:2].max(), turns[-2:].max()) > corner / 4
+    slow = min(abs(moves.item(0)), abs(last)) < middle_value(np.abs(moves))
+    return bool(corner > max(MIN_CORNER_RAD, turns.max()) and not bending and not slow)
 
 
 def _overshoots(samples: Points) -> bool:

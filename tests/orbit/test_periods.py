@@ -82,6 +82,13 @@ def test_a_part_of_a_trip_is_unknown(models, name, share):
     assert "part of a revolution" in diagnosis.explanation
 
 
+@pytest.mark.parametrize("count", [64, 1000])
+@pytest.mark.parametrize("noise", [0, 0.002])
+def test_one_ring_of_an_8_closes_but_is_no_trip(models, count, noise):
+    ring = CURVES["outer 8"][0](np.linspace(0, 0.5, count))
+    assert codes(answer(models, noisy(ring, noise))) == {"no_full_trip"}
+
+
 @pytest.mark.parametrize("name", CURVES)
 def test_drifting_speed_and_gap_leave_the_curve_alone(models, name):
     trips = revolutions(24, drift=0.05, samples=183.7)
