@@ -8,6 +8,7 @@ import numpy as np
 from scipy import fft
 
 from app.orbit.curve import Points, Reals
+from app.orbit.denoising import FOLDING_ERROR, USUAL_HARMONICS, denoised
 from app.orbit.folding import draw, harmonics_in, power_of
 from app.orbit.motion import (
     MAX_LOCK_ORDERS,
@@ -24,14 +25,6 @@ from app.orbit.tones import Tone, middle_turn
 
 # A line counts from this share of 1X, forward plus reverse, less the error of measuring it.
 MIN_LINE_SHARE = 0.149
-# Folding leaves errors of this size, in RMS radii, in the harmonics of a noiseless trace.
-MIN_HARMONIC = 1e-4
-# An orbit's own harmonics lie up to about here, in the trip; higher ones need more proof.
-USUAL_HARMONICS = 10
-# Noise passes these multiples of its power in one harmonic in 300, and in one in 10 million.
-USUAL_OVER_NOISE, HIGH_OVER_NOISE = 4.0, 9.5
-# Next to a harmonic that is there, a weak one is likelier to be real.
-NEIGHBOUR_OVER_NOISE = 2.2
 # A scratch narrower than a sample rings in the harmonics above this share of those recorded.
 REPAIRED_SHARE = 0.6
 # Runout is lined up by its harmonics from this order, which the shaft's own motion seldom has.
@@ -84,7 +77,7 @@ def without_runout(motion: Motion, slow_roll: SlowRoll, *, scale: float) -> Moti
 
 
 def clean(motion: Motion, *, speed_known: bool) -> Cleaned:
-    """Remove scratches, then every harmonic that noise could have made. None is ever shrunk."""
+    """Remove scratches, then every harmonic that noise could have made."""
     harmonics, noise, scratched = motion.harmonics, motion.noise, ""
     # The track comes round once a revolution; without the speed, at least once a trip.
     step = motion.turns_per_trip if speed_known else 1
@@ -111,7 +104,7 @@ def clean(motion: Motion, *, speed_known: bool) -> Cleaned:
             noise[step - 1 :: step] += roughness(whole, noise=error**2 / 2)
     # Few samples a revolution alias the track's marks into the harmonics, as one more noise.
     noise = np.maximum(noise, white_noise(harmonics) if motion.evenly_timed else 0)
-    kept = harmonics * _above_noise(power_of(harmonics), noise + MIN_HARMONIC**2 / HIGH_OVER_NOISE)
+    kept = denoised(harmonics, noise=noise)
     points = None if scratched else motion.points
     return Cleaned(replace(motion, harmonics=kept, points=points), scratched)
 
@@ -145,26 +138,13 @@ def closed_trip(motion: Motion, *, speed_known: bool) -> Trip | None:
     return None
 
 
-def _above_noise(power: Reals, noise: Reals) -> Reals:
-    """1 for the columns to keep, else 0."""
-    over = power / noise
-    sure = over > HIGH_OVER_NOISE
-    sure[:USUAL_HARMONICS] = over[:USUAL_HARMONICS] > USUAL_OVER_NOISE
-    # A series that dies away does so through harmonics one or two apart.
-    strong = over > 3 * HIGH_OVER_NOISE
-    follows = np.zeros_like(sure)
-    follows[1:] = strong[:-1]
-    follows[2:] |= strong[:-2]
-    return sure | follows & (over > NEIGHBOUR_OVER_NOISE)
-
-
 def _misalignment(harmonics: Points, runout: Points, noise: Reals) -> float:
     """The turns by which the runout in `harmonics` leads `runout`; 0 unless that is plain.
 
     Two recordings never trigger at quite the same angle, and half a sample is enough to turn a
     subtracted scratch into two.
     """
-    telling = np.abs(runout) ** 2 > np.maximum(2 * noise, MIN_HARMONIC**2)
+    telling = np.abs(runout) ** 2 > 2 * (noise + FOLDING_ERROR**2)
     telling[:, : MIN_RUNOUT_ORDER - 1] = False
     if telling.sum() < MIN_RUNOUT_HARMONICS:
         return 0.0
