@@ -1,20 +1,20 @@
 """`rotordx train orbit`: simulate, mix in any measured orbits, train, report and save."""
 
 import argparse
-import re
 import shlex
 from typing import Any
 
 import numpy as np
 
 from app import __version__
-from app.errors import InvalidRequest
-from app.inference.card import NAME_PATTERN, Card, DataCredit, ModelClass, ModelInput
+from app.inference.card import Card, DataCredit, ModelClass, ModelInput
 from app.orbit.image import IMAGE_SHAPE
 from app.orbit.shape_table import CLASS_NAMES, CLASSES, TABLE
-from training.export import export, refuse_existing, save
+from training.destination import model_folder
+from training.export import export, save
 from training.orbit.shape_commands import FIELD_OPTIONS
 from training.orbit.shape_dataset import TRAINING_STREAM, VALIDATION_STREAM, simulated_examples
+from training.orbit.shape_measured import read_measured
 from training.orbit.shape_scores import label_scores, percent, predicted_classes
 from training.orbit.shape_training import train_network
 
@@ -33,17 +33,10 @@ MEASURED = DataCredit(name="Measured orbits", credit="Whoever trained this model
 
 def train(args: argparse.Namespace) -> None:
     """Run the command."""
-    folder = args.out / args.name
-    if not re.fullmatch(NAME_PATTERN, args.name):
-        raise InvalidRequest(
-            "A name is up to 64 letters, digits, dots, dashes and underscores.", code="invalid_name"
-        )
-    refuse_existing(folder, overwrite=args.overwrite)
+    folder = model_folder(args.out, args.name, overwrite=args.overwrite)
     fields = {name: value for name in FIELD_OPTIONS if (value := getattr(args, name)) is not None}
     measured = None
     if args.data:
-        from training.orbit.shape_measured import read_measured
-
         measured = read_measured(args.data, fields, np.random.default_rng(args.seed))
 
     examples = simulated_examples(per_class=args.per_class, seed=args.seed, stream=TRAINING_STREAM)
@@ -83,7 +76,7 @@ def train(args: argparse.Namespace) -> None:
 
 def _card(args: argparse.Namespace, fields: dict[str, str]) -> Card:
     options = {name: getattr(args, name) for name in ("network", "per_class", "epochs", "seed")}
-    options |= {"name": args.name, **fields}
+    options |= fields
     words = [f"--{name.replace('_', '-')} {shlex.quote(str(v))}" for name, v in options.items()]
     return Card(
         name=args.name,
