@@ -28,6 +28,8 @@ SEAM_BLOCKS = 64
 MIN_SEAM_COSINE = 0.7
 # The rings of the tallest outer 8 still cross at this angle.
 MIN_CORNER_RAD = 0.6
+# A crescent's other tip turns by at least this share of the one at its seam.
+RIVAL_CORNER_SHARE = 0.6
 # A last point within this share of a step from the first is the first, repeated.
 REPEAT_SHARE = 0.01
 # A repeated point that is a smaller step than this, in radii, moves no harmonic that matters.
@@ -143,7 +145,9 @@ def only_crosses_its_start(samples: Points) -> bool:
     # A tip or a small loop at the seam is smooth: the path slows for it, or bends on either side.
     bending = max(turns[:2].max(), turns[-2:].max()) > corner / 4
     slow = min(abs(moves.item(0)), abs(last)) < middle_value(np.abs(moves))
-    return bool(corner > max(MIN_CORNER_RAD, turns.max()) and not bending and not slow)
+    # A corner between two points is shared by two turns.
+    rival = (turns[1:] + turns[:-1]).max() > RIVAL_CORNER_SHARE * corner
+    return bool(corner > MIN_CORNER_RAD and not (bending or slow or rival))
 
 
 def _overshoots(samples: Points) -> bool:

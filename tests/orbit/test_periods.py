@@ -89,6 +89,13 @@ def test_one_ring_of_an_8_closes_but_is_no_trip(models, count, noise):
     assert codes(answer(models, noisy(ring, noise))) == {"no_full_trip"}
 
 
+@pytest.mark.parametrize("count", [200, 1000])
+def test_a_crescent_that_starts_at_a_sharp_tip_is_a_whole_trip(models, count):
+    back, hollow = np.linspace(-1, 1, count, endpoint=False), np.linspace(1, -1, count * 3 // 4)
+    path = np.concatenate((back + 0.9j * (1 - back**2), hollow + 0.4j * (1 - hollow**2)))
+    assert answer(models, path).shape == "banana"
+
+
 @pytest.mark.parametrize("name", CURVES)
 def test_drifting_speed_and_gap_leave_the_curve_alone(models, name):
     trips = revolutions(24, drift=0.05, samples=183.7)
