@@ -91,7 +91,7 @@ def _envelope(axes: "Axes", plot: Json) -> None:
     axes.plot(plot["frequency_hz"], plot["amplitude"], color=INK, linewidth=0.8, zorder=3)
     axes.set(
         title="Envelope spectrum, {:.0f} to {:.0f} Hz band".format(*plot["band_hz"]),
-        xlabel="Frequency (Hz). Solid markers were found; dotted ones are where a line would be.",
+        xlabel="Frequency (Hz). Markers: thick, lines found; thin, sidebands; dotted, not found.",
         ylabel="Amplitude (over noise floor)",
         xlim=(0, plot["frequency_hz"][-1]),
     )

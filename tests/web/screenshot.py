@@ -22,5 +22,5 @@ if __name__ == "__main__":
             bottom = box["y"] + box["height"] + 10
             clip = {"x": 0, "y": 0, "width": page.viewport_size["width"], "height": bottom}
             picture = Image.open(io.BytesIO(page.screenshot(clip=clip, full_page=True)))
-    # A palette makes the file a third of the size.
-    picture.convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
+    # A palette keeps the file small.
+    picture.convert("RGB").quantize(256).save(PICTURE, optimize=True)

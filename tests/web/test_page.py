@@ -29,6 +29,7 @@ def table(**columns):
 def test_every_example_shows_its_verdict_and_plots(page):
     for name in EXAMPLES:
         answer = pick(page, name)
+        assert answer["fault"] == EXAMPLES[name].fault, name
         expect(page.locator("#verdict h2")).to_have_text(
             answer["fault"].replace("_", " ").capitalize()
         )

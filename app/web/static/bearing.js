@@ -45,7 +45,7 @@ function envelopeChart(plot) {
     layers: [...families, { type: "line", tone: "signal", x: plot.frequency_hz, y: plot.amplitude }],
     describe: (hz, height) =>
       `${quantity(hz, "Hz", 4)}, ${quantity(hz / plot.shaft_hz, "X")}: ${quantity(height)} × floor`,
-    note: "Solid markers are lines that were found; dotted ones are where a line would be. Drag to zoom, Shift-drag to pan.",
+    note: "Thick markers are lines found, thin ones their sidebands, dotted ones lines not found. Drag to zoom, Shift-drag to pan.",
   });
 }
 
