@@ -1,27 +1,25 @@
 """`rotordx train` for window models: from data to a report and a model folder."""
 
 import argparse
-import re
 import shlex
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 from app.bearing.window.cutting import WINDOW
-from app.errors import InvalidRequest
-from app.inference.card import NAME_PATTERN
-from app.inference.registry import SHIPPED
 from training.bearing import cwru, own_data, own_validation, paderborn, xjtu
 from training.bearing.dataset import by_class, split_by_time
 from training.bearing.own_rate import at_rate, choose_rate
 from training.bearing.window_scores import Score, protocol_score, score_records, share
 from training.bearing.window_strangers import unknown_synthetic
 from training.bearing.window_training import Settings, Trained, train
-from training.export import refuse_existing, save
+from training.destination import model_folder
+from training.export import save
 
 LOADERS = {"cwru": cwru.load, "xjtu-sy": xjtu.load, "paderborn": paderborn.load}
 # The share of noise and tones that a guard must turn away to be worth trusting.
 GUARD_TARGET = 0.99
+RECORD_WINDOWS = 25
 
 
 def train_recipe(args: argparse.Namespace) -> None:
@@ -103,33 +101,29 @@ def train_own(args: argparse.Namespace) -> None:
 
 def _settings(args: argparse.Namespace, recipe: str) -> Settings:
     """Refuse now, before any training, a model that could not be saved or served."""
-    if not re.fullmatch(NAME_PATTERN, args.name):
-        raise InvalidRequest(
-            "--name takes up to 64 letters, digits, dots, hyphens and underscores, and starts "
-            "with a letter or digit.",
-            code="invalid_field",
-        )
-    if (SHIPPED / args.name).exists() and args.out.resolve() != SHIPPED.resolve():
-        raise InvalidRequest(
-            f"{args.name} is a shipped model, and a server can't load two of one name. Choose "
-            "another --name.",
-            code="model_exists",
-        )
-    refuse_existing(args.out / args.name, overwrite=args.overwrite)
-    command = f"rotordx train {recipe} --name {args.name} --seed {args.seed} --epochs {args.epochs}"
+    model_folder(args.out, args.name, overwrite=args.overwrite)
+    command = f"rotordx train {recipe} --seed {args.seed} --epochs {args.epochs}"
     return Settings(args.name, command, args.seed, args.epochs)
+
+
+def _try_guard(run: Trained, *, seed: int, windows: int) -> tuple[int, int]:
+    counts = unknown_synthetic(run.model, seed=seed, windows=windows).values()
+    unknown, total = map(sum, zip(*counts, strict=True))
+    print(f"Guard: noise and tones of {windows * WINDOW} samples, unknown {share(unknown, total)}")
+    return unknown, total
 
 
 def _finish(
     args: argparse.Namespace, run: Trained, results: dict[str, Any], cautions: list[str]
 ) -> None:
-    counts = unknown_synthetic(run.model, seed=args.seed).values()
-    unknown, total = map(sum, zip(*counts, strict=True))
-    print(f"Guard: simulated noise and tones came out unknown in {share(unknown, total)}.")
+    unknown, total = _try_guard(run, seed=args.seed, windows=1)
     if unknown < GUARD_TARGET * total:
+        of_records, records = _try_guard(run, seed=args.seed, windows=RECORD_WINDOWS)
         cautions.append(
             "The guard is weak: these records are too like noise, or vary too much, to be told "
             "from another machine's. Send this model only this machine's records."
+            if of_records < GUARD_TARGET * records
+            else "The guard is weak on single windows. Send this model whole records."
         )
     for caution in cautions:
         print(f"Caution: {caution}")

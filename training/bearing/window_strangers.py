@@ -19,19 +19,19 @@ from training.bearing.window_scores import answer_signal, answer_windows, share
 SYNTHETIC_WINDOWS = 1000
 
 
-def synthetic_windows(seed: int) -> dict[str, Float32]:
-    """Windows of each kind of made-up signal, each with its own colour, band or pitch."""
+def synthetic_signals(seed: int, *, count: int, length: int) -> dict[str, Float32]:
+    """`count` rows of each kind of made-up signal, each with its own colour, band or pitch."""
     rng = np.random.default_rng(seed)
-    each = (SYNTHETIC_WINDOWS, 1)
-    frequency = np.linspace(0, 1, WINDOW + 1)
+    each = (count, 1)
+    frequency = np.linspace(0, 1, length + 1)
 
     def noise(gain: ArrayLike) -> Float32:
-        white = scipy.fft.rfft(rng.standard_normal((SYNTHETIC_WINDOWS, 2 * WINDOW)))
-        return scipy.fft.irfft(white * gain)[:, :WINDOW]
+        white = scipy.fft.rfft(rng.standard_normal((count, 2 * length)))
+        return scipy.fft.irfft(white * gain)[:, :length]
 
     def tone() -> Float32:
         pitch, phase = rng.uniform(0.002, 0.998, each), rng.uniform(0, math.tau, each)
-        return np.sin(math.pi * pitch * np.arange(WINDOW) + phase)
+        return np.sin(math.pi * pitch * np.arange(length) + phase)
 
     centre, width = rng.uniform(0.05, 0.95, each), rng.uniform(0.02, 0.3, each)
     kinds: dict[str, ArrayLike] = {
@@ -44,11 +44,16 @@ def synthetic_windows(seed: int) -> dict[str, Float32]:
     return {kind: np.asarray(windows, np.float32) for kind, windows in kinds.items()}
 
 
-def unknown_synthetic(model: Model, *, seed: int) -> dict[str, tuple[int, int]]:
-    """For each kind of made-up signal, how many windows came out `unknown`, and of how many."""
+def unknown_synthetic(model: Model, *, seed: int, windows: int = 1) -> dict[str, tuple[int, int]]:
+    """Of each kind of signal, so many `windows` long: how many came out `unknown`, of all."""
+    length = windows * WINDOW
+    signals = synthetic_signals(seed, count=SYNTHETIC_WINDOWS // windows, length=length)
     return {
-        kind: (sum(a.fault == "unknown" for a in answer_windows(model, w.ravel())), len(w))
-        for kind, w in synthetic_windows(seed).items()
+        kind: (
+            sum(a.fault == "unknown" for a in answer_windows(model, w.ravel(), length=length)),
+            len(w),
+        )
+        for kind, w in signals.items()
     }
 
 
