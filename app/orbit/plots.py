@@ -8,7 +8,7 @@ from app.orbit.analysis import Analysis
 from app.orbit.curve import Points as Path
 from app.orbit.curve import smooth_curve
 from app.orbit.indicators import Construction
-from app.orbit.motion import Motion
+from app.orbit.motion import MIN_TONE_TRIPS, Motion
 from app.orbit.probes import reported_per_sent
 from app.orbit.result import FullSpectrum, Mark, OrbitPlots, Points
 from app.orbit.shape import ShapeReading
@@ -18,6 +18,10 @@ from app.orbit.tones import order_spectrum
 MAX_CURVE_POINTS = 1024
 RAW_TURNS, MAX_RAW_POINTS = 8, 2048
 MAX_ORDER, MAX_SPECTRUM_BINS = 10, 1024
+# Padding shows a line between two bins at its true height.
+PADDING, MAX_PADDED_SAMPLES = 4, 2**14
+# Empty bins between the harmonics of a few trips, so that a plot draws them as lines.
+LINE_BINS = 16
 CIRCLE_POINTS = 49
 
 
@@ -69,17 +73,31 @@ def _marks(construction: Construction, scale: float) -> tuple[Mark, ...]:
     )
 
 
-def _spectrum(analysis: Analysis, scale: float) -> FullSpectrum:
-    """The spectrum of the trace as recorded, by angle where the speed is known."""
-    shaft, rotation = analysis.shaft, analysis.request.rotation
+def _bins(analysis: Analysis) -> tuple[Path, float]:
+    """The spectrum as recorded, in FFT order, and how many of its bins make one order."""
+    shaft, motion = analysis.shaft, analysis.shaft.motion
+    if isinstance(motion, Motion) and not motion.tones:
+        trips = motion.span / motion.turns_per_trip
+        if trips < MIN_TONE_TRIPS:
+            # A window would blur the harmonics of so few trips into one hump.
+            bins = np.zeros(2 * LINE_BINS * (motion.harmonics.shape[1] + 1), np.complex128)
+            at = LINE_BINS * np.arange(1, motion.harmonics.shape[1] + 1)
+            bins[at], bins[-at] = analysis.probes.circles(motion.harmonics)
+            return bins, LINE_BINS * (motion.turns_per_trip if shaft.speed else 1 / trips)
     positions = analysis.probes.position(shaft.trace.samples)
     turns = np.arange(positions.size) / positions.size
-    if shaft.speed and isinstance(shaft.motion, Motion):
-        turns = shaft.motion.turns
-        positions = positions[: turns.size]
-    orders = order_spectrum(positions, turns, padding=4 if positions.size < 2**14 else 1)
-    bins, per_order = orders.spectrum.bins, orders.turns
-    one = round(per_order) if shaft.speed else int(orders.spectrum.power.argmax())
+    if shaft.speed and isinstance(motion, Motion):
+        turns, positions = motion.turns, positions[: motion.turns.size]
+    padding = PADDING if positions.size < MAX_PADDED_SAMPLES else 1
+    orders = order_spectrum(positions, turns, padding=padding)
+    return orders.spectrum.bins, orders.turns
+
+
+def _spectrum(analysis: Analysis, scale: float) -> FullSpectrum:
+    shaft, rotation = analysis.shaft, analysis.request.rotation
+    bins, per_order = _bins(analysis)
+    strongest = int(np.abs(bins).argmax())
+    one = round(per_order) if shaft.speed else min(strongest, bins.size - strongest)
     sense = forward_sense(bins[[one, -one]], rotation)
     top = min(MAX_ORDER * max(one, round(per_order)), bins.size // 2 - 1)
     signed = np.arange(-top, top + 1)

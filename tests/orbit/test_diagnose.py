@@ -80,6 +80,13 @@ def test_plots_are_in_micrometres_as_the_driver_sees_them(models):
     assert lines == pytest.approx([0, 0, 2 * 25.4 * 0.7, 2 * 25.4], abs=0.6)
 
 
+def test_the_spectrum_of_one_trip_has_separate_lines(models):
+    trip = circles(np.arange(200) / 200, {1: 1, -1: 0.5, 2: 0.3})
+    spectrum = answer(models, trip, include_plots=True).plots.spectrum
+    lines = np.interp([-2, -1, 1, 1.5, 2, 3], spectrum.order, spectrum.amplitude)
+    assert lines == pytest.approx([0, 1, 2, 0, 0.6, 0], abs=1e-3)
+
+
 @st.composite
 def channels(draw, count):
     index = np.arange(count)
