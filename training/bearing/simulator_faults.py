@@ -13,7 +13,6 @@ from app.bearing.envelope.evidence import Element
 from app.bearing.geometry import FaultOrders
 from training.bearing.simulator_rotor import Float64, Resonance, Rotor, ring
 
-
 # The share of machines whose load swings twice a revolution, as under misalignment.
 _TWICE_A_TURN = 0.25
 

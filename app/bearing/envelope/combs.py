@@ -24,7 +24,7 @@ _ALL = np.arange(1, HARMONICS + 1, dtype=np.float64)
 # In this step, the last scored harmonic moves by one bin.
 _STEP_BINS = 1 / SCORED_HARMONICS
 _ROOT_WEIGHT = 3.0
-_NEIGHBOURS = np.array([-2, -1, 1, 2])
+SIDEBANDS = np.array([-2, -1, 1, 2])
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def finer_division(heights_db: Float32, comb: Comb, *, lowest: float, first: int
     if not divisions.size:
         return 1
     # In halves, the second neighbours would be the comb's own teeth.
-    steps = np.where(divisions[:, None] == 2, np.sign(_NEIGHBOURS), _NEIGHBOURS)
+    steps = np.where(divisions[:, None] == 2, np.sign(SIDEBANDS), SIDEBANDS)
     between = (_SCORED[:2, None, None] + steps / divisions[:, None]) * comb.bins
     between_db = read(heights_db, comb.row, between).mean(axis=(0, 2))
     own_db = read(heights_db, comb.row, _SCORED[:2] * comb.bins).mean()
@@ -110,4 +110,4 @@ def finer_division(heights_db: Float32, comb: Comb, *, lowest: float, first: int
 
 def sidebands_db(heights_db: Float32, comb: Comb, spacing: float | Float64) -> Float32:
     """The heights `(..., 3, 4)` of two sidebands either side of the first three harmonics."""
-    return read(heights_db, comb.row, _SCORED[:3, None] * comb.bins + _NEIGHBOURS * spacing)
+    return read(heights_db, comb.row, _SCORED[:3, None] * comb.bins + SIDEBANDS * spacing)

@@ -12,6 +12,7 @@ from app.bearing.envelope.analysis import Analysis, analyse
 from app.bearing.envelope.evidence import ELEMENTS
 from app.bearing.envelope.gate import Gate
 from app.bearing.envelope.layout import INPUT_SHAPE, lay_out
+from app.bearing.envelope.plot import plot
 from app.bearing.envelope.severity import grade
 from app.bearing.envelope.verdict import decide
 from app.bearing.indicators import indicators_by_row, measure
@@ -97,7 +98,7 @@ def _answer(
 
     verdict = decide(analysis, probabilities, gate)
     found = report.evidence(analysis, verdict.elements)
-    plots = BearingPlots(envelope_spectrum=report.plot(analysis, found)) if with_plot else None
+    plots = BearingPlots(envelope_spectrum=plot(analysis, found)) if with_plot else None
     if verdict.fault == "healthy" and limits:
         return unknown(explanation=limits[0].message, evidence=found, plots=plots)
     severity: Severity | None = "none" if verdict.fault == "healthy" else None

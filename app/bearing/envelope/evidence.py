@@ -62,7 +62,10 @@ class EnvelopeEvidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Marker:
-    """Where a line is expected. `family` is an element, `shaft` or `repeating`."""
+    """Where a line is expected. `family` is an element, `shaft` or `repeating`.
+
+    A sideband has an empty `label`, and its carrier's `harmonic`.
+    """
 
     family: str
     label: str

@@ -25,6 +25,7 @@ _SIDEBAND_SHARE = 0.3
 # A rolling element without sidebands is rarer than a race without, so its claim starts behind.
 _BARE_BALL_DB = 1.5
 _TIE_DB = 1.2
+_CAGE_LEAD_DB = 3.0
 _SAME_COMB_BINS = 1.0
 _FIRST_THREE = np.array([1.0, 2.0, 3.0])
 
@@ -68,8 +69,7 @@ def find_elements(pool: LinePool) -> Findings:
     heights_db = {}
     supported: list[Element] = []
     rival = None
-    # The cage comes last: a damaged rolling element rides round with it and shows its lines too.
-    for element in sorted(combs, key=lambda name: (name == "cage", -merits[name])):
+    for element in _turns(pool, combs, merits):
         if supported and combs[element].score_db >= LINE_DB:
             first = supported[0]
             if _is_tie(combs[first], combs[element], merits[first] - merits[element]):
@@ -97,6 +97,21 @@ def find_elements(pool: LinePool) -> Findings:
         rival=rival,
         stray=stray if outshone or not supported else None,
         hidden=None if supported or stray else _hidden(pool, spacings),
+    )
+
+
+def _turns(
+    pool: LinePool, combs: dict[Element, Comb], merits: dict[Element, float]
+) -> list[Element]:
+    """The order in which the elements claim lines.
+
+    The cage comes last, since any fault shows at its rate too, unless its own blows are plainly
+    the strongest: their high harmonics fall on every other element's frequency.
+    """
+    others = sorted((name for name in combs if name != "cage"), key=lambda name: -merits[name])
+    leads = combs["cage"].score_db > max(combs[name].score_db for name in others) + _CAGE_LEAD_DB
+    return (
+        ["cage", *others] if leads and _passes(pool, "cage", combs["cage"]) else [*others, "cage"]
     )
 
 

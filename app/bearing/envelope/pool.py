@@ -8,17 +8,16 @@ from app.bearing.envelope.combs import (
     Comb,
     best_comb,
     best_free_comb,
-    columns,
     comb_at,
     finer_division,
     read,
     sidebands_db,
 )
 from app.bearing.envelope.evidence import Element
-from app.bearing.envelope.gate import MIN_HARMONICS, UNMEASURED_SPEED_DB, Gate
+from app.bearing.envelope.gate import LINE_DB, MIN_HARMONICS, UNMEASURED_SPEED_DB, Gate
 from app.bearing.envelope.peaks import tolerance_bins
 from app.bearing.envelope.speed import SPEED_TOLERANCE
-from app.bearing.envelope.survey import Survey
+from app.bearing.envelope.survey import HARMONICS, Survey
 
 # Slip, and a contact angle that changes with the load, move a fault frequency by 1 to 2%.
 SLIP_TOLERANCE = 0.023
@@ -26,12 +25,11 @@ SLIP_TOLERANCE = 0.023
 LOWEST_ORDER = 0.28
 # Between the cage and here run belts and other shafts, but no part of this shaft's bearing.
 LOWEST_STRIKE_ORDER = 1.5
-# Blows at the cage's slow rate have dozens of harmonics. The 5th to the 11th must be within
-# the first figure of the lower ones, or else as tall as the second, which no swell reaches.
-CAGE_ROLL_OFF_DB, CAGE_KNOCK_DB = 6.0, 16.0
-_HIGHER_HARMONICS = np.arange(5.0, 12.0)
-# The first harmonics fix a spacing only to about this, in bins.
-_RETUNING = np.array([[-0.25], [0], [0.25]])
+# Blows at the cage's slow rate have dozens of harmonics. A swell has lost this much by the fifth.
+CAGE_ROLL_OFF_DB = 10.0
+_FIRST_HARMONICS = np.array([1.0, 2.0])
+_HIGHER_HARMONICS = np.arange(5.0, 10.0)
+_TOOTH_BINS = 2.0
 _ODD_HALVES = np.array([0.5, 1.5, 2.5])
 # A band with this many shaft or mains lines this deep is hammered by them. Whitening then turns
 # their slightest irregularity into lines of its own, so only a clear family counts there.
@@ -67,7 +65,22 @@ class LinePool:
     def comb(self, element: Element) -> Comb:
         """The element's best comb of free lines."""
         centre = self.survey.expected(element)
-        return best_comb(self.heights_db, centre=centre, tolerance=self.tolerance)
+        comb = best_comb(self.heights_db, centre=centre, tolerance=self.tolerance)
+        return self._tuned(comb) if element == "cage" else comb
+
+    def _tuned(self, comb: Comb) -> Comb:
+        """The comb at the spacing that fits its peaks best, which holds to far higher harmonics."""
+        if comb.score_db < self.gate.score_db:
+            return comb
+        peaks = self._free
+        position = peaks.position[(peaks.row == comb.row) & (peaks.height_db >= LINE_DB)]
+        harmonic = np.rint(position / comb.bins)
+        harmonic *= (np.abs(position - harmonic * comb.bins) < _TOOTH_BINS) & (
+            harmonic <= HARMONICS
+        )
+        if not harmonic.any():
+            return comb
+        return replace(comb, bins=float(harmonic @ position / (harmonic @ harmonic)))
 
     def stray(self, *, lowest_order: float = 0.0) -> Comb | None:
         """The best clear family at any spacing, traced down to its fundamental."""
@@ -83,6 +96,8 @@ class LinePool:
         odd_db = read(self.heights_db, comb.row, finest.bins * _ODD_HALVES).min()
         if finest.bins >= 2 * lowest and odd_db >= self.gate.clear_db:
             finest = comb_at(self.heights_db, comb.row, finest.bins / 2)
+        if is_slow:
+            finest = self._tuned(finest)
         # What is left of a comb whose other teeth are the shaft's is the shaft's too.
         return finest if finest.score_db >= self.gate.score_db else None
 
@@ -104,10 +119,11 @@ class LinePool:
 
     def is_cage_knock(self, comb: Comb) -> bool:
         """Whether lines at the cage's rate are blows. Sound bearings swell and fade at it too."""
-        higher = columns((comb.bins + _RETUNING) * _HIGHER_HARMONICS, self.all_db.shape[1])
-        median_db = np.sort(self.all_db[:, higher])[..., _HIGHER_HARMONICS.size // 2].max()
-        needed_db = max(self.gate.score_db, comb.score_db - CAGE_ROLL_OFF_DB)
-        return bool(median_db >= min(needed_db, CAGE_KNOCK_DB))
+        level_db, higher = self.survey.level_db, comb.bins * _HIGHER_HARMONICS
+        first_db = read(level_db, comb.row, comb.bins * _FIRST_HARMONICS).mean()
+        holds_up = read(level_db, comb.row, higher) >= first_db - CAGE_ROLL_OFF_DB
+        stands = read(self.all_db, comb.row, higher) >= self.gate.score_db
+        return bool((holds_up & stands).mean() > 0.5)
 
     def claim(self, comb: Comb, *spacings: float, halves: bool = False) -> None:
         """Take away the comb's harmonics, all humps, and the sidebands it has at `spacings`."""

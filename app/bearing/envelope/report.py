@@ -1,4 +1,4 @@
-"""An analysis in the user's units: the response's evidence and its plot."""
+"""An analysis in the user's units: the response's evidence."""
 
 import numpy as np
 
@@ -8,14 +8,11 @@ from app.bearing.envelope.evidence import (
     Element,
     ElementEvidence,
     EnvelopeEvidence,
-    EnvelopePlot,
-    Marker,
     RepeatingLine,
     SpeedSource,
 )
 from app.bearing.envelope.gate import LINE_DB, MIN_HARMONICS
 from app.bearing.envelope.severity import direct_share, modulation_depth
-from app.bearing.envelope.survey import HARMONICS
 
 LINE_NAMES: dict[Element, str] = {
     "outer_race": "BPFO",
@@ -23,8 +20,6 @@ LINE_NAMES: dict[Element, str] = {
     "rolling_element": "2xBSF",
     "cage": "FTF",
 }
-PLOT_POINTS = 3000
-_SHAFT_MARKERS = 3
 
 
 def shown_row(analysis: Analysis) -> int:
@@ -50,10 +45,10 @@ def evidence(analysis: Analysis, named: tuple[Element, ...]) -> EnvelopeEvidence
     low_hz, high_hz = survey.envelopes.band_hz(shown_row(analysis))
     return EnvelopeEvidence(
         band_hz=(round(low_hz, 1), round(high_hz, 1)),
-        shaft_rpm=_rounded(60 * survey.hz(shaft_bins)),
+        shaft_rpm=rounded(60 * survey.hz(shaft_bins)),
         speed_source=source,
         revolutions=round(survey.seconds * survey.hz(shaft_bins), 1),
-        resolution_hz=_rounded(survey.envelopes.resolution_hz),
+        resolution_hz=rounded(survey.envelopes.resolution_hz),
         elements=tuple(_element(analysis, element, shaft_bins) for element in survey.orders),
         repeating=_repeating(analysis, findings.stray) if findings.stray else None,
         modulation_depth=max((round(modulation_depth(survey, c), 3) for c in combs), default=None),
@@ -61,7 +56,8 @@ def evidence(analysis: Analysis, named: tuple[Element, ...]) -> EnvelopeEvidence
     )
 
 
-def _rounded(value: float) -> float:
+def rounded(value: float) -> float:
+    """To five figures, which is finer than any spectrum here resolves."""
     return float(f"{value:.5g}")
 
 
@@ -85,8 +81,8 @@ def _element(analysis: Analysis, element: Element, shaft_bins: float) -> Element
     has_sidebands = found and element != "cage"
     return ElementEvidence(
         element=element,
-        expected_hz=_rounded(survey.hz(shaft_bins * survey.orders[element])),
-        found_hz=_rounded(survey.hz(comb.bins)) if found else None,
+        expected_hz=rounded(survey.hz(shaft_bins * survey.orders[element])),
+        found_hz=rounded(survey.hz(comb.bins)) if found else None,
         harmonics=comb.harmonics if found else 0,
         sidebands=_sidebands(analysis, comb, findings.spacings[element]) if has_sidebands else 0,
         strength_db=_strength_db(analysis, comb),
@@ -99,50 +95,10 @@ def _repeating(analysis: Analysis, comb: Comb) -> RepeatingLine:
     suggests = None if survey.orders else next(iter(findings.supported), None)
     spacing = findings.spacings[suggests] if suggests else survey.shaft.bins
     return RepeatingLine(
-        frequency_hz=_rounded(survey.hz(comb.bins)),
+        frequency_hz=rounded(survey.hz(comb.bins)),
         order=round(comb.bins / survey.shaft.bins, 3),
         harmonics=comb.harmonics,
         sidebands=_sidebands(analysis, comb, spacing),
         strength_db=_strength_db(analysis, comb),
         suggests=suggests,
-    )
-
-
-def plot(analysis: Analysis, found: EnvelopeEvidence) -> EnvelopePlot:
-    """The spectrum behind the verdict, thinned to its peaks, with a marker at each harmonic."""
-    survey, row = analysis.survey, shown_row(analysis)
-    height_db = survey.level_db[row] - survey.floor_db[row]
-    stride = -(-height_db.size // PLOT_POINTS)
-    stretches = height_db[: height_db.size // stride * stride].reshape(-1, stride)
-    kept = stretches.argmax(axis=1) + stride * np.arange(len(stretches))
-    frequency_hz = kept * survey.envelopes.step_hz
-    shaft_hz = found.shaft_rpm / 60
-
-    def markers(family: str, name: str, first_hz: float, count: int) -> list[Marker]:
-        at_hz = first_hz * np.arange(1, count + 1)
-        around = at_hz[:, None] / survey.envelopes.step_hz + (-1, 0, 1)
-        stands = read(height_db[None], 0, around).max(axis=1) >= LINE_DB
-        return [
-            Marker(
-                family=family,
-                label=name if index == 0 else f"{index + 1} x {name}",
-                frequency_hz=_rounded(at_hz[index]),
-                harmonic=index + 1,
-                found=bool(stands[index]),
-            )
-            for index in range(np.count_nonzero(at_hz <= frequency_hz[-1]))
-        ]
-
-    drawn = markers("shaft", "1X", shaft_hz, _SHAFT_MARKERS)
-    for line in found.elements:
-        first_hz = line.found_hz if line.supported and line.found_hz else line.expected_hz
-        drawn += markers(line.element, LINE_NAMES[line.element], first_hz, HARMONICS)
-    if stray := found.repeating:
-        drawn += markers("repeating", f"{stray.order:.2f}X", stray.frequency_hz, HARMONICS)
-    return EnvelopePlot(
-        frequency_hz=frequency_hz.round(5).tolist(),
-        amplitude=(10 ** (height_db[kept].astype(np.float64) / 20)).round(2).tolist(),
-        band_hz=found.band_hz,
-        shaft_hz=_rounded(shaft_hz),
-        markers=tuple(drawn),
     )
