@@ -77,8 +77,11 @@ def test_the_anti_alias_roll_off_gives_no_class_away(ask, tail, name):
     frequency_hz = np.linspace(0, 6000, len(spectrum))
     for edge_hz in (4900, 5500, 6000):
         windows = np.fft.irfft(spectrum * (frequency_hz <= edge_hz)).reshape(-1, 400)
-        faults = [answer.fault for answer in ask(windows=windows).windows]
-        assert faults.count(RECORDS[name][0]) >= 0.95 * len(faults), edge_hz
+        answer = ask(windows=windows)
+        assert answer.fault == RECORDS[name][0], edge_hz
+        # The healthy recording is the only one that was resampled.
+        healthy = [window.label == "healthy" for window in answer.windows]
+        assert set(healthy) == {answer.fault == "healthy"}, edge_hz
 
 
 def test_noise_and_tones_are_unknown(model):

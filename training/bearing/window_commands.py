@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from training.options import add_model_options, add_seed, positive
+
 # The paper's.
 EPOCHS = 200
 RECIPES = {
@@ -18,7 +20,7 @@ def add_commands(train: Any, evaluate: Any) -> None:
     for recipe, layout in RECIPES.items():
         parser = train.add_parser(recipe, help=f"a bearing window model of the {recipe} data set")
         parser.add_argument("--data", type=Path, required=True, help=layout)
-        _add_model_options(parser, name=f"my-{recipe}")
+        add_model_options(parser, name=f"my-{recipe}", epochs=EPOCHS)
         parser.set_defaults(run=_train_recipe, recipe=recipe)
 
     parser = train.add_parser("bearing", help="a bearing window model of your own machine")
@@ -30,7 +32,7 @@ def add_commands(train: Any, evaluate: Any) -> None:
         type=float,
         help="the rate that records are resampled to (default: the best in short trials)",
     )
-    _add_model_options(parser, name="my-bearing")
+    add_model_options(parser, name="my-bearing", epochs=EPOCHS)
     parser.set_defaults(run=_train_own)
 
     parser = evaluate.add_parser("window", help="the bearing window model, on CWRU and other rigs")
@@ -42,38 +44,13 @@ def add_commands(train: Any, evaluate: Any) -> None:
         choices=("shipped", "protocol", "loads", "pooling"),
         help="run this part, not all; may be repeated. All but shipped train networks",
     )
-    parser.add_argument("--repeats", type=_positive, default=3, help="seeds for each pooling")
+    parser.add_argument("--repeats", type=positive, default=3, help="seeds for each pooling")
     parser.add_argument(
         "--reuse", action="store_true", help="take the networks that an earlier run left in --out"
     )
-    _add_run_options(parser)
+    parser.add_argument("--epochs", type=positive, default=EPOCHS, help="default: %(default)s")
+    add_seed(parser)
     parser.set_defaults(run=_evaluate)
-
-
-def _add_model_options(parser: argparse.ArgumentParser, *, name: str) -> None:
-    parser.add_argument(
-        "--out", type=Path, default=Path("runs/models"), help="the model goes in OUT/NAME"
-    )
-    parser.add_argument("--name", default=name, help="the model's name (default: %(default)s)")
-    parser.add_argument("--overwrite", action="store_true", help="replace a model of that name")
-    _add_run_options(parser)
-
-
-def _add_run_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=_seed, default=0, help="repeats a run (default: 0)")
-    parser.add_argument("--epochs", type=_positive, default=EPOCHS, help="default: %(default)s")
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError("must be a whole number above 0")
-    return int(text)
-
-
-def _seed(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 2**31:
-        raise argparse.ArgumentTypeError(f"must be a whole number from 0 to {2**31 - 1}")
-    return int(text)
 
 
 def _train_recipe(args: argparse.Namespace) -> int:
