@@ -17,7 +17,8 @@ from training.bearing import envelope_gate as gates
 from training.bearing.envelope_records import load_records, table, tally
 from training.bearing.mfcnn import mfcnn
 from training.bearing.simulator_fleet import random_case
-from training.export import export, refuse_existing, save
+from training.destination import model_folder
+from training.export import export, save
 from training.fitting import fit, seed_everything
 
 BATCH = 128
@@ -77,7 +78,7 @@ def _card(args: argparse.Namespace, rigs: list[str]) -> Card:
                 for rig, (credit, terms) in credits.items()
             ),
         ),
-        command=f"rotordx train envelope --data DATA --name {args.name} "
+        command=f"rotordx train envelope --data DATA "
         f"--machines {args.machines} --epochs {args.epochs} --seed {args.seed}",
         seed=args.seed,
     )
@@ -96,8 +97,7 @@ def _fit_network(args: argparse.Namespace, images: Float32, damaged: Float32) ->
 
 def train_envelope(args: argparse.Namespace) -> None:
     """Train, fit the gate, score both on rigs that they never saw, and write the model folder."""
-    folder = args.out / args.name
-    refuse_existing(folder, overwrite=args.overwrite)
+    folder = model_folder(args.out, args.name, overwrite=args.overwrite)
     records = load_records(args.data)
     card = _card(args, sorted({record.rig for record in records} - {gates.EVALUATION_ONLY_RIG}))
     images, damaged = simulate_examples(args.machines, seed=args.seed)

@@ -29,6 +29,7 @@ EMPTY_LEVEL = 1e-3
 _ROUNDING = 3e-6
 _LEVEL_BLOCK_HZ = 250.0
 _SAMPLES_AT_ONCE = 2**18
+_FEWEST_REVOLUTIONS = 50
 # SciPy transforms four rows together in little more than the time of one.
 _BANDS_AT_ONCE = 2
 _TINY = 1e-20
@@ -66,7 +67,7 @@ def envelope_spectra(
     standard: Float32, *, sample_rate_hz: float, shaft_hz: float, top_hz: float
 ) -> Envelopes:
     """Envelope spectra up to `top_hz` of a record with zero mean and unit RMS."""
-    count = math.ceil(standard.size / sample_rate_hz * shaft_hz / SEGMENT_REVOLUTIONS)
+    count = _segments(standard.size, revolutions=standard.size / sample_rate_hz * shaft_hz)
     length = fft.prev_fast_len(standard.size // count, real=True)
     seconds = length / sample_rate_hz
     spectra = fft.rfft(standard[: count * length].reshape(count, length))
@@ -87,7 +88,7 @@ def envelope_spectra(
             means = envelopes.mean(axis=-1, keepdims=True) + _TINY
             envelopes -= means
             envelopes *= 1 / means
-            power[group] += _line_power(envelopes, resolved)
+            power[group] += _line_power(envelopes, resolved)[: len(bins[group])]
         points = fft.next_fast_len(2 * resolved, real=True)
         slow = fft.irfft(recorded[:, :resolved], points, norm="forward") / length
         direct += _line_power(slow, resolved)
@@ -101,6 +102,12 @@ def envelope_spectra(
         step_hz=1 / (BINS_PER_RESOLUTION * seconds),
         segments=count,
     )
+
+
+def _segments(samples: int, *, revolutions: float) -> int:
+    """Enough that slip blurs none, and that each fits the CPU's cache if its turns allow."""
+    for_cache = min(samples // _SAMPLES_AT_ONCE, int(revolutions / _FEWEST_REVOLUTIONS))
+    return max(math.ceil(revolutions / SEGMENT_REVOLUTIONS), for_cache)
 
 
 def _content(magnitude: Float32, seconds: float) -> tuple[float, float]:
@@ -129,8 +136,10 @@ def _envelopes(
     """Both envelopes of each band, `(bands, 2, segments, points)`, at as few points as will do."""
     widest = max(band.stop - band.start for band in bands)
     points = fft.next_fast_len(max(widest, 2 * resolved), real=True)
-    shifted = np.zeros((len(bands), 2, len(recorded), points), np.complex64)
-    for pair, band in zip(shifted, bands, strict=True):
+    # Silent rows that fill a group of four save time.
+    pairs = _BANDS_AT_ONCE if len(recorded) == 1 else len(bands)
+    shifted = np.zeros((pairs, 2, len(recorded), points), np.complex64)
+    for pair, band in zip(shifted, bands, strict=False):
         width = recorded[:, band].shape[1]
         pair[0, :, :width] = recorded[:, band]
         pair[1, :, :width] = whitened[:, band]

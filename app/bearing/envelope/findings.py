@@ -1,5 +1,6 @@
 """Which family of lines belongs to which element: strongest first, each line counted once."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,8 +38,9 @@ class Findings:
     `combs` has each element's best, and `spacings` the rate in bins at which its defect passes
     through the load. `supported` elements pass the gate; `rival` has as good a claim as the first
     of them. `stray` is a clear family that fits no given order. `hidden` is an element whose
-    frequency holds clear lines that are also the shaft's or the mains'. `free_db` maps every
-    line that is neither, and `heights_db` those still unclaimed when each element's turn came.
+    frequency holds clear lines that are also the shaft's or the mains', and `crowded` one that
+    has such lines nearby. `free_db` maps every line that is neither, and `heights_db` those still
+    unclaimed when each element's turn came.
     """
 
     combs: dict[Element, Comb]
@@ -49,6 +51,7 @@ class Findings:
     rival: Element | None = None
     stray: Comb | None = None
     hidden: Element | None = None
+    crowded: Element | None = None
 
 
 def find_elements(pool: LinePool) -> Findings:
@@ -88,6 +91,8 @@ def find_elements(pool: LinePool) -> Findings:
             pool.claim(comb, shaft_bins, cage_bins, halves=element == "rolling_element")
         elif element != "cage" and earlier[0].score_db < pool.gate.clear_db:
             rival = element
+    locked = {} if supported or stray else dict(_locked_families(pool))
+    hidden = (name for name, comb in locked.items() if _could_own(pool, name, comb, spacings[name]))
     return Findings(
         combs=combs,
         spacings=spacings,
@@ -96,7 +101,8 @@ def find_elements(pool: LinePool) -> Findings:
         supported=tuple(supported),
         rival=rival,
         stray=stray if outshone or not supported else None,
-        hidden=None if supported or stray else _hidden(pool, spacings),
+        hidden=next(hidden, None),
+        crowded=next(iter(locked), None),
     )
 
 
@@ -164,19 +170,22 @@ def _depth_db(survey: Survey, row: int, bins: float) -> float:
     return float(read(survey.level_db, row, bins * _FIRST_THREE).mean())
 
 
-def _hidden(pool: LinePool, spacings: dict[Element, float]) -> Element | None:
-    """An element that could own clear lines which were put down to the shaft or the mains.
+def _locked_families(pool: LinePool) -> Iterator[tuple[Element, Comb]]:
+    """Clear families within an element's slip that were put down to the shaft or the mains."""
+    for element in pool.survey.orders:
+        comb = best_comb(
+            pool.all_db, centre=pool.survey.expected(element), tolerance=SLIP_TOLERANCE
+        )
+        is_clear = comb.score_db >= pool.gate.clear_db and pool.has_fundamental(comb)
+        if is_clear and pool.stands_alone(element, comb):
+            yield element, comb
 
-    It could if they are right on its frequency, or within its slip and with its sidebands.
-    """
+
+def _could_own(pool: LinePool, element: Element, comb: Comb, spacing: float) -> bool:
+    """Whether locked lines are right on the element's frequency, or have its sidebands."""
     survey = pool.survey
-    for element, spacing in spacings.items():
-        expected = survey.expected(element)
-        comb = best_comb(pool.all_db, centre=expected, tolerance=SLIP_TOLERANCE)
-        if comb.score_db < pool.gate.clear_db or not pool.has_fundamental(comb):
-            continue
-        coincides = not survey.shaft.measured or abs(comb.bins / expected - 1) < COINCIDENCE
-        is_modulated = sidebands_db(pool.heights_db, comb, spacing)[:, 1:3].mean() >= LINE_DB
-        if (coincides or is_modulated) and pool.stands_alone(element, comb):
-            return element
-    return None
+    return (
+        not survey.shaft.measured
+        or abs(comb.bins / survey.expected(element) - 1) < COINCIDENCE
+        or bool(sidebands_db(pool.heights_db, comb, spacing)[:, 1:3].mean() >= LINE_DB)
+    )

@@ -16,8 +16,10 @@ SUGGESTION_CONFIDENCE = 0.55
 # Some real faults leave no line at all, so an empty spectrum is never proof.
 HEALTHY_CONFIDENCE = 0.9
 _HEALTHY_WITHOUT_BEARING = 0.75
+# Slip seldom puts a fault right on a shaft or mains line, but it can.
+_CROWDED_CONFIDENCE = 0.6
 
-Reason = Literal["named", "quiet", "faint", "rival", "disputed", "stray", "hidden"]
+Reason = Literal["named", "quiet", "faint", "rival", "disputed", "stray", "hidden", "crowded"]
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,9 @@ def decide(analysis: Analysis, probabilities: dict[str, float], gate: Gate) -> V
         return Verdict("unknown", "hidden", subject=findings.hidden)
     if findings.supported and scores_db[findings.supported[0]] >= gate.clear_db:
         return Verdict("unknown", "disputed", subject=findings.supported[0])
+
+    if findings.crowded:
+        return Verdict("healthy", "crowded", _CROWDED_CONFIDENCE, subject=findings.crowded)
 
     faint = [
         element

@@ -120,6 +120,15 @@ def notices(verdict: Verdict, analysis: Analysis, found: EnvelopeEvidence) -> li
                 f"{_part(verdict.subject)}, and common on sound bearings. Watch whether they grow.",
             )
         )
+    if verdict.reason == "crowded" and verdict.subject:
+        raised.append(
+            Notice(
+                "locked_lines",
+                f"Strong lines within 2% of {LINE_NAMES[verdict.subject]} keep time with the shaft "
+                "or the mains, and were put down to them. Measure again at another speed or load "
+                f"to rule out the {_part(verdict.subject)}.",
+            )
+        )
     if verdict.fault == "healthy" and found.revolutions < CAGE_REVOLUTIONS:
         raised.append(
             Notice(

@@ -106,6 +106,13 @@ def test_a_fault_on_a_mains_line_is_unknown(model):
     assert "outer race" in answer.explanation
 
 
+def test_shaft_blows_beside_a_fault_frequency_are_pointed_out(model):
+    beside, apart = (Machine(name).blows(3, jitter=0).diagnose(model) for name in ("6203", "6205"))
+    assert beside.fault == apart.fault == "healthy"
+    assert codes(beside) - codes(apart) == {"locked_lines"}
+    assert beside.confidence < apart.confidence
+
+
 def test_a_rolling_element_that_strikes_one_race_is_named(model):
     machine = Machine()
     machine.blows(machine.orders.bsf, force=2, load_order=machine.orders.ftf)
