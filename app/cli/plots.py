@@ -180,10 +180,7 @@ def _full_spectrum(axes: "Axes", answer: Json) -> None:
     reach = 1.2 * max([LEAST_ORDERS, *(abs(order) for order, size in sizes if size > least)])
     in_orders = plot["order_unit"] == "shaft_speed"
     counted = "Order (multiples of shaft speed)" if in_orders else "Cycles in the record"
-    if all(order == round(order) for order in plot["order"]):
-        axes.vlines(plot["order"], 0, plot["amplitude"], color=INK, linewidth=2.5)
-    else:
-        axes.plot(plot["order"], plot["amplitude"], color=INK, linewidth=0.9)
+    axes.plot(plot["order"], plot["amplitude"], color=INK, linewidth=0.9)
     axes.set(
         title=f"Full spectrum, forward with the {plot['forward_is'].replace('_', ' ')}",
         xlabel=f"← reverse    {counted}    forward →",

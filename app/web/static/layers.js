@@ -16,10 +16,6 @@ function line(layer, frame) {
   return svg("polyline", { points: points.join(" ") });
 }
 
-function stems(layer, frame) {
-  return pixels(layer, frame).map(([x, y]) => svg("line", { x1: x, x2: x, y1: y, y2: frame.y(0) }));
-}
-
 function dots(layer, frame) {
   return pixels(layer, frame).map(([cx, cy]) => svg("circle", { cx, cy, r: layer.radius ?? 3 }));
 }
@@ -72,7 +68,7 @@ function markers(layer, frame, row) {
   });
 }
 
-const DRAW = { line, stems, dots, arrows, names, markers };
+const DRAW = { line, dots, arrows, names, markers };
 
 export function drawLayers(layers, frame) {
   const rows = layers.filter((layer) => layer.type === "markers");

@@ -102,7 +102,7 @@ function spectrumChart({ plots, spectrum }) {
     leastTop: 0,
     layers: [
       { type: "names", tone: "peaks", marks: [...peaks("forward", 1), ...peaks("reverse", -1)] },
-      { type: x.every(Number.isInteger) ? "stems" : "line", tone: "signal", x, y },
+      { type: "line", tone: "signal", x, y },
     ],
     describe: (order, size) => `${quantity(order, inOrders ? "X" : "cycles")}: ${quantity(size, plots.unit)}`,
     note: `${FORWARD[forwardIs]} Drag to zoom, Shift-drag to pan.`,
