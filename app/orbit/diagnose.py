@@ -9,6 +9,7 @@ from app.inference.model import Model
 from app.inference.registry import Registry
 from app.orbit.amplitude import cleaned_path, measure
 from app.orbit.analysis import Analysis, analyse
+from app.orbit.bursts import Burst, find_burst
 from app.orbit.motion import Motion
 from app.orbit.options import DEFAULT_MODEL
 from app.orbit.period import NoOrbit
@@ -51,8 +52,9 @@ def _diagnosis(analysis: Analysis, reading: ShapeReading) -> OrbitDiagnosis:
     request, shaft, probes = analysis.request, analysis.shaft, analysis.probes
     motion = analysis.motion if isinstance(analysis.motion, Motion) else None
     scale = shaft.trace.scale * reported_per_sent(request)
-    spectrum = None
+    spectrum = burst = None
     if motion and shaft.speed:
+        burst = find_burst(motion, probes)
         spectrum = full_spectrum(
             motion, probes, rotation=request.rotation, keyed=shaft.keyed, scale=scale
         )
@@ -66,9 +68,10 @@ def _diagnosis(analysis: Analysis, reading: ShapeReading) -> OrbitDiagnosis:
     refusal = _refusal(analysis)
     other_line_um = None
     if motion and not refusal and amplitude.zone == "A":
-        other_line_um = 2 * scale * _largest_other_line(analysis, motion)
+        largest = max(_largest_other_line(analysis, motion), burst.radius if burst else 0)
+        other_line_um = 2 * scale * largest
     graded = grade(
-        refusal or _verdict(analysis, reading, spectrum),
+        refusal or _verdict(analysis, reading, spectrum, burst),
         amplitude,
         shape_severity=reading.shape_severity,
         other_line_um=other_line_um,
@@ -106,10 +109,12 @@ def _refusal(analysis: Analysis) -> Verdict | None:
     return Verdict("unknown", None, clipped.message) if clipped else None
 
 
-def _verdict(analysis: Analysis, reading: ShapeReading, spectrum: Spectrum | None) -> Verdict:
+def _verdict(
+    analysis: Analysis, reading: ShapeReading, spectrum: Spectrum | None, burst: Burst | None
+) -> Verdict:
     speed = analysis.shaft.speed
     if spectrum and speed:
-        return judge(spectrum, reading, revolutions=speed.revolutions)
+        return judge(spectrum, reading, revolutions=speed.revolutions, burst=burst)
     if not analysis.trip:
         return Verdict(
             "unknown", None, f"{NEVER_CLOSES} Send the speed, to judge it by its orders."

@@ -42,6 +42,9 @@ SIDEBAND_ORDERS = 0.2
 SETTLED_SHARE = 0.01
 # Harmonics under this share of the strongest are left out of the velocity, where noise would grow.
 MIN_VELOCITY_SHARE = 0.02
+# Where the samples beat with the fold's slots, one fold leaves false high harmonics that sharpen
+# the curve. What is left is folded again until it moves none by this share of the reference.
+MAX_REFOLDS, MAX_MISSED_SHARE = 4, 0.003
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,7 +132,13 @@ def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -
             break
 
     residual = rest - other
-    harmonics += fold.harmonics(residual)
+    for _ in range(MAX_REFOLDS):
+        missed = fold.harmonics(residual)
+        harmonics += missed
+        if np.abs(missed).max() < MAX_MISSED_SHARE * reference:
+            break
+        velocity = _velocity(fold, harmonics, turns_per_trip, noise=white_noise(harmonics))
+        residual = samples - other - fold.unfold(harmonics) - fold.offsets * velocity
     if spectrum and peaks:
         spectrum = order_spectrum(residual, turns)
     return Motion(
@@ -164,15 +173,21 @@ def _settle(
         bearable = 0.7 * noise * samples.size + WARY_SHARE**2 * power.max()
         if wary and not step and mean_power(samples - repeating) > bearable:
             return turns, fold, harmonics, repeating, False
-        rate = np.arange(1, fold.top + 1) * (1j * math.tau / turns_per_trip)
-        rate *= power > max(MIN_VELOCITY_SHARE**2 * power.max(), 10 * noise)
-        velocity = fold.unfold(harmonics * (rate, -rate))
+        velocity = _velocity(fold, harmonics, turns_per_trip, noise=noise)
         repeating += fold.offsets * velocity
         corrected = corrected_turns(turns, samples - repeating, velocity, degree=degree)
         if corrected is None or step == MAX_ANGLE_STEPS - 1:
             break
         turns = corrected
     return turns, fold, harmonics, repeating, True
+
+
+def _velocity(fold: Fold, harmonics: Points, turns_per_trip: int, *, noise: float) -> Points:
+    """The repeating motion's change in a turn, at every sample."""
+    power = power_of(harmonics)
+    rate = np.arange(1, fold.top + 1) * (1j * math.tau / turns_per_trip)
+    rate *= power > max(MIN_VELOCITY_SHARE**2 * power.max(), 10 * noise)
+    return fold.unfold(harmonics * (rate, -rate))
 
 
 def _peaks(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from app.diagnosis import Notice
+from app.orbit.bursts import Burst
 from app.orbit.cleaning import MIN_LINE_SHARE
 from app.orbit.result import Line, OrbitFault, Spectrum
 from app.orbit.shape import ShapeReading
@@ -15,6 +16,8 @@ ORDER_TOLERANCE = 0.005
 MIN_LOCK_REVOLUTIONS = 19.5
 # From here the spectrum itself parts 0.47X from 0.5X.
 RESOLVING_REVOLUTIONS = 1 / (0.5 - 0.47)
+# 1X drives a locked line, which never dwarfs it. An ordinary orbit at a multiple of its speed does.
+MAX_LOCKED_SHARE = 6
 # Rule 3's lines count together from the first share of 1X, and each from the second.
 MIN_RUB_SHARE, MIN_RUB_LINE_SHARE = 0.1, 0.035
 # The most confidence in a verdict that the record can't tell from another.
@@ -39,7 +42,9 @@ class Verdict:
     share: float = 0.0
 
 
-def judge(spectrum: Spectrum, reading: ShapeReading, *, revolutions: float) -> Verdict:
+def judge(
+    spectrum: Spectrum, reading: ShapeReading, *, revolutions: float, burst: Burst | None
+) -> Verdict:
     """Apply the rules in order. A locked line has its order exactly; a free one never does."""
     lines = sorted(spectrum.lines, key=lambda line: -line.ratio_to_1x)
     below = [line for line in lines if line.order < 1 and line.ratio_to_1x >= MIN_LINE_SHARE]
@@ -51,6 +56,7 @@ def judge(spectrum: Spectrum, reading: ShapeReading, *, revolutions: float) -> V
         or _oil_film([line for line in below if directed and _sense(line) > 0], revolutions)
         or _off_order([line for line in lines if line.order > 1 or (directed and _sense(line) < 0)])
         or _other_subsynchronous(below, revolutions, directed=directed)
+        or _passing(burst)
         or _synchronous(spectrum, reading)
     )
 
@@ -94,18 +100,31 @@ def _short_record(line: Line, revolutions: float) -> tuple[Notice, ...]:
     return (Notice("record_too_short", message),)
 
 
+def _speed_in_doubt(line: Line) -> tuple[Notice, ...]:
+    if not _is_locked(line) or line.ratio_to_1x <= 1:
+        return ()
+    turns = round(1 / line.order)
+    message = (
+        f"The line at 1/{turns}X exceeds 1X. The same is seen when the speed sent is {turns} "
+        f"times the true one, or the keyphasor gives {turns} pulses a revolution: check both."
+    )
+    return (Notice("check_speed", message),)
+
+
 def _locked_fraction(below: list[Line], revolutions: float) -> Verdict | None:
     line = next(filter(_is_locked, below), None)
-    if line is None or revolutions < MIN_LOCK_REVOLUTIONS:
+    if line is None:
         return None
     turns = round(1 / line.order)
-    notices = _short_record(line, revolutions)
-    if line.ratio_to_1x > 1:
-        message = (
-            f"The line at 1/{turns}X exceeds 1X. The same is seen when the speed sent is {turns} "
-            f"times the true one, or the keyphasor gives {turns} pulses a revolution: check both."
+    if line.ratio_to_1x > MAX_LOCKED_SHARE:
+        explanation = (
+            f"{_describe(line)}, so it is more likely the true 1X than a rub. Check whether the "
+            f"speed sent is {turns} times the true one."
         )
-        notices += (Notice("check_speed", message),)
+        return Verdict("unknown", None, explanation, _speed_in_doubt(line))
+    if revolutions < MIN_LOCK_REVOLUTIONS:
+        return None
+    notices = (*_short_record(line, revolutions), *_speed_in_doubt(line))
     meaning = (
         f" and stays locked at exactly 1/{turns}X for {revolutions:.0f} revolutions, as a rub or "
         "looseness does and an oil film does not."
@@ -120,7 +139,7 @@ def _oil_film(forward: list[Line], revolutions: float) -> Verdict | None:
     line = whirl or whip
     if line is None:
         return None
-    notices = (*_short_record(line, revolutions), WHIRL_OR_WHIP)
+    notices = (*_short_record(line, revolutions), *_speed_in_doubt(line), WHIRL_OR_WHIP)
     if whirl:
         verdict = _by_line("oil_whirl", line, ", in oil whirl's band of 0.38-0.5X.", *notices)
     else:
@@ -171,6 +190,16 @@ def _other_subsynchronous(
         )
     explanation = f"{_describe(line)} and fits no one fault. {candidates}"
     return Verdict("unknown", None, explanation, _short_record(line, revolutions))
+
+
+def _passing(burst: Burst | None) -> Verdict | None:
+    if burst is None:
+        return None
+    explanation = (
+        f"Motion near {burst.order:.2g}X comes and goes, at {burst.share:.2f} of 1X over the whole "
+        "record. It may be oil whirl setting in or a passing rub: record again while it lasts."
+    )
+    return Verdict("unknown", None, explanation)
 
 
 def _synchronous(spectrum: Spectrum, reading: ShapeReading) -> Verdict:

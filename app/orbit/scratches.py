@@ -42,6 +42,9 @@ SPIKE_RISE = 0.6
 MIN_SPURT = 1.5
 # How much of the comb the top harmonic may keep; those below it keep less in proportion.
 RINGING_SHARE = 0.5
+# A scratch adds about as much to the high harmonics as to the first three. What adds this many
+# times less is a fast stretch of the orbit itself, such as a lemniscate's waist.
+MAX_LOW_OVER_HIGH = 7
 SEARCHES, REWEIGHTINGS = 3, 4
 
 
@@ -65,6 +68,9 @@ def scratch_in(vector: Points, other: Points, *, noise: float) -> Points | None:
         covered = wider
         depth, scratch = _sparsest(vector, covered, noise=noise)
     if depth is None:
+        return None
+    sizes = np.abs(scratch[:COMB_HARMONICS])
+    if sizes[:3].max() ** 2 > MAX_LOW_OVER_HIGH**2 * np.mean(sizes[sizes.size // 2 :] ** 2):
         return None
 
     scatter = noise * math.sqrt(vector.size / 2)

@@ -46,6 +46,9 @@ def screen_motion(motion: Motion, *, speed_known: bool) -> NoOrbit | None:
     most = MAX_UNSTEADY_SHARE_WITH_SPEED if speed_known else MAX_UNSTEADY_SHARE
     if motion.unsteady**2 >= most**2 * np.vdot(circles, circles).real:
         return IRREGULAR
+    # A dead probe still picks up hum and drift, which are no part of the orbit.
+    if all(tone.size < MAX_DEAD_SHARE * np.abs(circles).sum(axis=0).max() for tone in motion.tones):
+        circles = motion.harmonics
     return _collinear(split_probes(circles), noise=motion.noise.item(motion.turns_per_trip - 1))
 
 

@@ -22,6 +22,8 @@ SNUG_SHARE = 0.1
 # Points are unevenly timed where most steps jump about by this share of their length, and by this
 # much more along the path than across it. Noise moves them both ways alike.
 UNEVEN_SHARE, MIN_ALONG_OVER_ACROSS = 0.15, 3
+# Nor does timing ever turn a step back, as noise larger than the steps does to most of them.
+MAX_BACK_SHARE = 0.35
 # Noise hides a gap between single points, so their means over this share of a record must meet too.
 SEAM_BLOCKS = 64
 # The cosine of the sharpest turn that a smooth curve takes between two such means.
@@ -130,6 +132,8 @@ def _noise_in_steps(moves: Points) -> float:
 
 
 def _is_uneven(moves: Points, steps: Reals) -> bool:
+    if np.count_nonzero((moves[1:] * moves[:-1].conj()).real < 0) > MAX_BACK_SHARE * moves.size:
+        return False
     jerks = (moves[2:] + moves[:-2] - 2 * moves[1:-1]) * moves[1:-1].conj()
     least = np.maximum(MIN_ALONG_OVER_ACROSS * np.abs(jerks.imag), UNEVEN_SHARE * steps[1:-1] ** 2)
     return bool(2 * np.count_nonzero(np.abs(jerks.real) > least) > jerks.size)

@@ -127,3 +127,33 @@ def test_a_spike_comes_off_a_single_trip(models):
 
 def test_a_coarse_converter_is_not_clipping(models):
     assert answer(models, np.round(ELLIPSE * 12)).fault == "unbalance"
+
+
+@pytest.mark.parametrize("count", [64, 256, 1024])
+@pytest.mark.parametrize("seed", range(5))
+def test_one_noisy_trip_with_a_dead_probe_is_no_thin_ellipse(models, count, seed):
+    found = answer(models, noisy(spin(np.arange(count) / count).real + 0j, 0.08, seed))
+    assert (found.fault, found.shape) == ("unknown", "unknown")
+
+
+@WAYS
+def test_a_dead_probe_that_picks_up_a_stray_tone_is_still_dead(models, speed):
+    found = answer(models, ELLIPSE.real + 0.04j * spin(1.37 * TURNS).real, unit="um", **speed)
+    assert (found.fault, codes(found)) == ("unknown", {"dead_probe"})
+
+
+@pytest.mark.parametrize("samples", [148.715, 148.785, 115.223, 172.25])
+def test_samples_that_beat_with_the_fold_leave_a_tip_alone(models, samples):
+    path = circles(revolutions(20, samples=samples), {1: 1, -3: 0.15})
+    found = answer(models, path, samples_per_revolution=samples)
+    assert found.indicators.rho_min == pytest.approx(16 / 1.15 * 0.55**2 / 2.35, rel=0.003)
+
+
+@pytest.mark.parametrize("samples", [21.3, 24.6])
+@pytest.mark.parametrize("tilt", np.arange(8) / 16)
+def test_a_coarsely_sampled_lemniscate_has_no_scratch(models, samples, tilt):
+    circle = spin(revolutions(16, samples=samples))
+    cos, sin = circle.real, circle.imag
+    path = spin(tilt) * (cos + 1.2j * sin * cos) / (1 + sin**2) * (1 + 0.6 * cos)
+    found = answer(models, path, samples_per_revolution=samples)
+    assert (found.shape, codes(found)) == ("outer_8", set())

@@ -133,3 +133,32 @@ def test_mains_hum_is_no_rub(models):
     diagnosis = answer(models, circles(turns, {1: 1, -1: 0.3}) + hum, **BY_RPM)
     assert (diagnosis.fault, codes(diagnosis)) == ("unbalance", {"mains_hum"})
     assert judged(models, {1: 1, 60 / 50: 0.3}).fault == RUB
+
+
+def band_noise(turns, low, high, seed):
+    """Noise with an RMS of 1 between two orders, in both directions."""
+    orders = np.abs(np.fft.fftfreq(4 * turns.size, turns[1] - turns[0]))
+    noise = np.fft.ifft(noisy(0j * orders, 1, seed) * ((orders > low) & (orders < high)))
+    return noise[: turns.size] / noise.std()
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "count"), [(0.05, 0.9, 8), (0.2, 0.6, 16), (0.3, 0.55, 32)]
+)
+@pytest.mark.parametrize("seed", range(6))
+def test_a_band_of_noise_below_1x_is_no_line_and_hides_none(models, low, high, count, seed):
+    turns = revolutions(count)
+    path = noisy(circles(turns, {1: 1, -1: 0.3}), 0.02) + 0.2 * band_noise(turns, low, high, seed)
+    assert answer(models, path, **BY_RPM).fault == "unbalance"
+    assert answer(models, path + circles(turns, {0.43: 0.6}), **BY_RPM).fault == "oil_whirl"
+
+
+@pytest.mark.parametrize("size", [20, 200])
+@pytest.mark.parametrize(("start", "stop"), [(0, 8), (12, 20), (24, 33), (16, 33)])
+def test_whirl_in_a_part_of_the_record_is_neither_healthy_nor_unbalance(models, size, start, stop):
+    turns = revolutions(32)
+    whirl = circles(turns, {0.43: 0.5, -0.43: 0.1}) * ((turns > start) & (turns < stop))
+    path = size * noisy(circles(turns, {1: 0.8, -1: 0.2}) + whirl, 0.02)
+    found = answer(models, path, unit="um", **BY_RPM)
+    assert found.fault in ("oil_whirl", "unknown")
+    assert "whirl" in found.explanation

@@ -62,8 +62,10 @@ def test_a_wrong_speed_gives_no_fault(models, factor):
     assert "speed_mismatch" in codes(found)
 
 
-def test_a_half_speed_line_over_1x_questions_the_speed(models):
-    found = answer(models, circles(TURNS, {1: 1, 2: 0.4}), **BY_RPM | {"shaft_rpm": 2 * RPM})
+@pytest.mark.parametrize("count", [8, 30])
+def test_a_half_speed_line_over_1x_questions_the_speed(models, count):
+    path = circles(revolutions(count), {1: 1, 2: 0.4})
+    found = answer(models, path, **BY_RPM | {"shaft_rpm": 2 * RPM})
     assert "check_speed" in codes(found)
     assert found.confidence <= 0.6
 
@@ -129,3 +131,12 @@ def test_a_long_record_is_judged_where_it_vibrates_most(models, samples):
     assert found.fault == "oil_whirl"
     assert found.spectrum.subsynchronous.ratio_to_1x == pytest.approx(0.8, abs=0.05)
     assert "stretch_analysed" in codes(found)
+
+
+@pytest.mark.parametrize("factor", [2, 3])
+@pytest.mark.parametrize("count", [6, 30])
+def test_a_multiple_of_the_speed_does_not_turn_unbalance_into_a_rub(models, factor, count):
+    path = circles(revolutions(count), {1: 1, -1: 0.3, 2: 0.08, 3: 0.05})
+    found = answer(models, noisy(path, 0.01), **BY_RPM | {"shaft_rpm": factor * RPM})
+    assert found.fault == "unknown"
+    assert "check_speed" in codes(found)
