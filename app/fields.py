@@ -46,11 +46,11 @@ def _explain(model: type[Fields], error: ValidationError) -> InvalidRequest:
     problems = error.errors(include_input=False, include_url=False)
     # A misspelt name is also reported as a missing one; the misspelling is the cause.
     problem = min(problems, key=lambda found: found["type"] != "extra_forbidden")
-    path = [str(part)[:64] for part in problem["loc"]]
+    path = [str(part)[:64] or '""' for part in problem["loc"]]
     field = ".".join(path) or None
     if problem["type"] == "extra_forbidden":
         remedy = "Remove it or check its spelling."
-        if len(path) == 1:
+        if len(path) == 1 and model.model_fields:
             close = get_close_matches(path[0], model.model_fields, n=1)
             known = ", ".join(model.model_fields)
             remedy = f"Did you mean {close[0]}?" if close else f"The fields are {known}."

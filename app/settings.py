@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveFloat, SecretStr, ValidationError, field_validator
+from pydantic import Field, PositiveFloat, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from app.errors import InvalidRequest
@@ -18,9 +18,14 @@ Device = Literal["auto", "cuda", "cpu"]
 
 
 class Settings(BaseSettings):
-    """An empty variable counts as unset, as Compose and Kubernetes leave them."""
+    """An empty variable counts as unset, as Compose and Kubernetes leave them.
 
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+    Text is stripped, since a secret made from a file ends in a newline that no header can carry.
+    """
+
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, frozen=True, str_strip_whitespace=True
+    )
 
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
@@ -28,7 +33,7 @@ class Settings(BaseSettings):
     models: Path | None = None
     device: Device = "auto"
     window_model: str = DEFAULT_WINDOW_MODEL
-    api_key: SecretStr | None = None
+    api_key: str | None = Field(default=None, min_length=1, repr=False)
     access_log: bool = False
     zone_limits_um: Annotated[list[PositiveFloat] | None, NoDecode, CommaSeparated] = None
 

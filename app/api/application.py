@@ -14,7 +14,7 @@ from app.api.lanes import Lanes
 from app.api.metrics import Metrics
 from app.api.openapi import openapi_document
 from app.api.processing import Processor
-from app.api.replies import JSON, PROBLEM_JSON, problem, success
+from app.api.replies import JSON, PROBLEM_JSON, failure, problem, success
 from app.api.schemas import Health, LoadedModel, ModelList
 from app.bearing.diagnose import ENVELOPE_MODEL
 from app.inference.registry import Registry
@@ -41,7 +41,7 @@ def _get_routes(models: Registry, metrics: Metrics, *, api_key_required: bool) -
         version=__version__,
         description="Diagnoses rotating machinery from bearing vibration and shaft orbits.",
         openapi_url=None,
-        exception_handlers={HTTPException: _http_problem},
+        exception_handlers={HTTPException: _http_problem, Exception: _unforeseen},
     )
 
     @app.get("/models")
@@ -90,3 +90,8 @@ async def _http_problem(_request: Request, error: HTTPException) -> Response:
     )
     body = problem(status, detail, code=status.name.lower()).body
     return Response(body, status, error.headers, PROBLEM_JSON)
+
+
+async def _unforeseen(_request: Request, error: Exception) -> Response:
+    reply = failure(error)
+    return Response(reply.body, reply.status, media_type=PROBLEM_JSON)

@@ -70,7 +70,8 @@ def decode(posted: Posted, notices: list[Notice]) -> Fields:
     if posted.media_type == JSON:
         for name, _ in _query(posted):
             raise InvalidRequest(
-                f"{name[:64]} is in the query string. With JSON, send every field in the body.",
+                f"{name[:64]} is in the query string. With JSON, send every field in the body; "
+                f"with float32 samples, send Content-Type: {BINARY}.",
                 code="unknown_field",
                 field=name[:64],
             )
@@ -78,7 +79,12 @@ def decode(posted: Posted, notices: list[Notice]) -> Fields:
         return validate(route.request, fields, typed=True)
     if posted.media_type == BINARY:
         fields = route.from_binary(posted.take_body(), _once_each(_query(posted)))
-        return validate(route.request, fields)
+        try:
+            return validate(route.request, fields)
+        except InvalidRequest as error:
+            if error.code == "not_finite":
+                error.detail += " Float64 and big-endian samples read like this too."
+            raise
     return validate(route.request, route.from_file(*read_upload(posted), notices))
 
 

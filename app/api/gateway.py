@@ -33,7 +33,7 @@ class Gateway:
         self._app = app
         self._lanes = lanes
         self._metrics = metrics
-        self._key = settings.api_key.get_secret_value().encode() if settings.api_key else None
+        self._key = settings.api_key.encode() if settings.api_key else None
         self._access_log = settings.access_log
         worker = secrets.token_hex(6).encode()
         self._ids = (b"%s-%x" % (worker, number) for number in itertools.count())
@@ -46,24 +46,24 @@ class Gateway:
             request_id = next(self._ids)
         id_header = (b"x-request-id", request_id)
         reply: Reply | None = None
-        status = CLIENT_GONE
+        status, unforeseen = CLIENT_GONE, None
         try:
             if self._key is not None and path not in PROBES:
                 check_key(headers, self._key)
             if path in WORK_ENDPOINTS:
                 reply = await self._work(scope, headers, receive)
             else:
-                status = await self._delegate(scope, receive, send, id_header)
+                status, unforeseen = await self._delegate(scope, receive, send, id_header)
         except ClientDisconnect:
             pass
         except Exception as error:
             reply = failure(error)
         if reply is not None:
-            status = reply.status
+            status, unforeseen = reply.status, reply.error
             await reply.send(send, id_header)
         self._metrics.count_request(path, status)
         if self._access_log or status >= 500:
-            _log_request(scope, request_id, status, started_s, reply.error if reply else None)
+            _log_request(scope, request_id, status, started_s, unforeseen)
 
     async def _work(self, scope: Scope, headers: Mapping[bytes, bytes], receive: Receive) -> Reply:
         if scope["method"] != "POST":
@@ -77,7 +77,7 @@ class Gateway:
 
     async def _delegate(
         self, scope: Scope, receive: Receive, send: Send, id_header: tuple[bytes, bytes]
-    ) -> int:
+    ) -> tuple[int, Exception | None]:
         status = CLIENT_GONE
 
         async def send_with_id(message: Message) -> None:
@@ -87,8 +87,11 @@ class Gateway:
                 message["headers"] = [*message["headers"], id_header]
             await send(message)
 
-        await self._app(scope, receive, send_with_id)
-        return status
+        try:
+            await self._app(scope, receive, send_with_id)
+        except Exception as error:  # FastAPI has answered already, and raises again for the log
+            return 500, error
+        return status, None
 
 
 def _log_request(

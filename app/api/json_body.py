@@ -57,7 +57,7 @@ class _Reader:
         for name in source:
             if name in values:
                 raise repeated_field(prefix + name)
-            values[name] = self._value(source[name], prefix + name) if name in known else None
+            values[name] = self._value(source[name], prefix + name[:64]) if name in known else None
         return values
 
     def _value(self, value: Any, name: str) -> Any:
@@ -69,8 +69,8 @@ class _Reader:
                 return self._windows(value)
         elif not isinstance(value, simdjson.Object):
             return value
-        elif name == "slow_roll":
-            return self._object(value, known=("x", "y"), prefix="slow_roll.")
+        elif "." not in name:
+            return self._object(value, known=value, prefix=f"{name}.")
         text = value.mini
         if len(text) > MAX_FIELD_BYTES:
             raise InvalidRequest(f"{name} is far too long.", code="invalid_field", field=name)

@@ -41,6 +41,7 @@ class Lanes:
         self._windows = _Lane(Batcher(process, max_weight=batch_bytes, threaded=cuda), 512)
         self._small = _Lane(Batcher(process, max_weight=batch_bytes, threaded=True), 128)
         # One at a time, which bounds their working memory. A small file may expand to a large one.
+        self._files = _Lane(Batcher(process, max_weight=0, threaded=True), 64)
         self._medium = _Lane(Batcher(process, max_weight=0, threaded=True), 32)
         self._large = _Lane(Batcher(process, max_weight=0, threaded=True), 8)
 
@@ -69,8 +70,10 @@ class Lanes:
     def _lane_with_room(self, path: str, media: str, size: int) -> _Lane:
         if size > MEDIUM_BYTES:
             lane = self._large
-        elif size > SMALL_BODY_BYTES or media == FORM:
+        elif size > SMALL_BODY_BYTES:
             lane = self._medium
+        elif media == FORM:
+            lane = self._files
         else:
             lane = self._windows if size <= WINDOW_BYTES and path == BEARING else self._small
         if len(lane.batcher) >= lane.capacity:

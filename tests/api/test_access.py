@@ -11,7 +11,7 @@ KEY = "correct-horse"
 
 @pytest.fixture(scope="module")
 def guarded():
-    with running_server("--access-log", env={"ROTORDX_API_KEY": KEY}) as server:
+    with running_server("--access-log", env={"ROTORDX_API_KEY": f"{KEY}\n"}) as server:
         yield server
 
 

@@ -38,6 +38,7 @@ def signal_with(token):
         ('{"signal": "abc"}', 422, "wrong_type", "signal", "list of numbers"),
         ('{"signal": {"a": 1}}', 422, "wrong_type", "signal", "list of numbers"),
         ('{"signal": [1], "signal": [2]}', 422, "repeated_field", "signal", "twice"),
+        ('{"bearing": {"ftf": 1, "ftf": 2}}', 422, "repeated_field", "bearing.ftf", "twice"),
         ('{"windows": [[1, 2], [1]]}', 422, "unequal_lengths", "windows", "from 1 to 2"),
         ('{"windows": [1, 2]}', 422, "wrong_type", "windows", "list of lists"),
         ('{"windows": []}', 422, "empty", "windows", "empty"),
@@ -85,7 +86,18 @@ def saved_npy():
     [
         ("bearing", noise(400).tobytes() + b"\0", 400, "invalid_binary", None),
         ("bearing", saved_npy(), 400, "invalid_binary", None),
-        ("bearing", b"0.5,0.25\r\n" * 400, 400, "invalid_binary", None),
+        ("bearing", b"0.5,-12.346\r\n" * 400, 400, "invalid_binary", None),
+        ("bearing", ("t,a (m/s²)\n" + "0.5,-12.346\n" * 400).encode(), 400, "invalid_binary", None),
+        ("bearing", ("0.5,-12.346\r\n" * 400 + "0").encode("utf-16"), 400, "invalid_binary", None),
+        ("bearing", noise(800).astype(float).tobytes(), 400, "invalid_binary", None),
+        (
+            "bearing",
+            (100 * noise(800)).round().astype(float).tobytes(),
+            400,
+            "invalid_binary",
+            None,
+        ),
+        ("orbit", noise(800).astype(float).tobytes(), 400, "invalid_binary", None),
         ("bearing", b"", 422, "empty", "signal"),
         ("bearing", np.full(400, np.nan, "<f4").tobytes(), 422, "not_finite", "signal"),
         ("bearing?shaft_rmp=1", noise(400).tobytes(), 422, "unknown_field", "shaft_rmp"),
@@ -101,6 +113,19 @@ def saved_npy():
 def test_a_bad_binary_request_is_named(server, target, body, status, code, field):
     response = httpx.post(f"{server}/diagnose/{target}", content=body, headers=BINARY)
     assert_problem(response, status, code, field)
+
+
+@pytest.mark.parametrize("start", [[0.7] * 400, [0, 0, 0, 1] * 100])
+def test_a_signal_at_rest_is_not_taken_for_text_or_float64(server, start):
+    body = np.array([*start, *SIGNAL], "<f4").tobytes()
+    response = httpx.post(f"{server}/diagnose/bearing", content=body, headers=BINARY)
+    assert response.json()["fault"] == "unknown"
+
+
+def test_a_dead_probe_is_not_taken_for_float64(server):
+    body = np.stack([np.zeros(256), Y], axis=1).astype("<f4").tobytes()
+    response = httpx.post(f"{server}/diagnose/orbit", content=body, headers=BINARY)
+    assert response.json()["fault"] == "unknown"
 
 
 def test_a_query_field_is_not_ignored_beside_json(server):
