@@ -29,9 +29,9 @@ MIN_ACROSS_SHARE = 0.2
 # Sixteen looped petals turn 17 times. A converter's staircase, straight between steps, turns more.
 MAX_CLEAN_TURNS = 20
 # A wrinkled curve is ironed. These are the swings of curvature that make it one, and the most that
-# may be ironed out, as an RMS in radii. A petal makes at most four swings. A spline adds a dozen at
+# may be ironed out, as an RMS in radii. A petal makes at most four swings. A spline adds some 20 at
 # each corner, and more left over from it is uneven timing, which a series can't follow.
-SERIES_LIMITS, CLEAN_LIMITS = (32, 0.05), (90, 0.012)
+SERIES_LIMITS, CLEAN_LIMITS = (32, 0.05), (150, 0.012)
 MIN_SWING = 0.3
 # The orders whose median shows the wrinkles' level, and the widest gap within a shape's harmonics.
 BODY_ORDERS, MAX_GAP_ORDERS = (4, 20), 16

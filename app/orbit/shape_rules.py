@@ -42,6 +42,8 @@ MIN_PETAL_SHARE = 0.62
 MIN_SYMMETRY = 0.85
 # Petals are about as long one way as another, and sharper than a gentle ripple.
 MIN_PETAL_SLENDERNESS, MAX_PETAL_RADIUS_PX = 0.3, 10.5
+# The third sharpest tip's radius, against the sharpest's. Near a cusp the ratio alone means little.
+MAX_TIP_RATIO, TIP_SLACK_PX = 2.5, 2.0
 # Two harmonics can't draw a convex triangle, or a figure of more sides, with corners this tight.
 TRIANGLE_CORNER_PX, POLYGON_CORNER_PX = 0.6, 1.4
 BLUNTED_CORNER_PX = 3.0
@@ -126,10 +128,18 @@ def _is_petal(survey: Survey) -> bool:
     return (
         survey.measures["C"].value > MIN_PETAL_SLENDERNESS
         and survey.measures["rho_min"].value < MAX_PETAL_RADIUS_PX
-        and (survey.crossings > 0 or len(survey.tips) >= MIN_PETALS)
+        and (survey.crossings > 0 or _has_like_tips(survey))
         # A banana's tips and back make three lobes too, but with one hollow. A peanut has two.
         and _deepest(survey) < 6 * _deepest(survey, 2) + 5 * VISIBLE_HOLLOW
     )
+
+
+def _has_like_tips(survey: Survey) -> bool:
+    """A teardrop has three lobes too, but one point and two shoulders."""
+    if len(survey.tips) < MIN_PETALS:
+        return False
+    slack = TIP_SLACK_PX * survey.outline.diameter / DIAMETER_PX
+    return survey.tips[2].radius < MAX_TIP_RATIO * survey.tips[0].radius + slack
 
 
 def _is_polygon(survey: Survey, *, sides: int) -> bool:

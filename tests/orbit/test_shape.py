@@ -125,6 +125,14 @@ def test_a_curve_with_no_inside_is_unknown(curve, compact):
     assert read_shapes([curve], compact)[0].shape == "unknown"
 
 
+@pytest.mark.parametrize(
+    ("width", "second", "phase"), [(0.83, 0.4, 4.84), (0.7, 0.3, 1.5), (0.8, 0.24, 5.12)]
+)
+def test_a_teardrop_is_no_oil_whirl(width, second, phase, model):
+    teardrop = COS + 1j * (width * SIN + second * np.cos(2 * T + phase))
+    assert read_shapes([teardrop], model)[0].shape != "petal"
+
+
 @given(
     pairs=integers(5, 60).flatmap(
         lambda count: arrays(
