@@ -62,11 +62,8 @@ def check_model(model: Model) -> None:
 def diagnose(requests: Sequence[BearingRequest], model: Model) -> list[BearingDiagnosis]:
     """Answer each of `requests`, with one run of the network for them all."""
     batches = group(requests)
-    if model.card.kind == "bearing_window":
-        verdicts = window.diagnose(batches, model)
-    else:
-        in_order = [request for batch in batches for request in batch.requests]
-        verdicts = iter(envelope.diagnose(in_order, model))
+    kind = window if model.card.kind == "bearing_window" else envelope
+    verdicts = kind.diagnose(batches, model)
     answers = {}
     for batch in batches:
         # Only a window model, which has a rate of its own, takes a request without one.

@@ -1,12 +1,13 @@
 """Bearing requests to diagnoses, by the envelope model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from pydantic import ValidationError
 
+from app.bearing.batch import Batch
 from app.bearing.envelope import reach, report, wording
 from app.bearing.envelope.analysis import Analysis, analyse
 from app.bearing.envelope.evidence import ELEMENTS
@@ -15,11 +16,12 @@ from app.bearing.envelope.layout import INPUT_SHAPE, lay_out
 from app.bearing.envelope.plot import plot
 from app.bearing.envelope.severity import grade
 from app.bearing.envelope.verdict import decide
-from app.bearing.indicators import indicators_by_row, measure
+from app.bearing.indicators import indicators_by_row
 from app.bearing.request import BearingRequest
 from app.bearing.result import BearingDiagnosis, BearingPlots, Indicators
 from app.diagnosis import Notice, Severity
 from app.inference.model import Model
+from app.samples import Float32
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,20 @@ def check_model(model: Model) -> None:
         raise ValueError("its calibration must hold score_db and beat_depth_db") from None
 
 
-def diagnose(requests: Sequence[BearingRequest], model: Model) -> list[BearingDiagnosis]:
-    """Answer each of `requests`, with one run of the network for them all."""
+def diagnose(batches: Sequence[Batch], model: Model) -> Iterator[BearingDiagnosis]:
+    """Answer every request of every batch, in that order, with one run of the network."""
     gate = Gate.model_validate(model.card.calibration)
-    readings = [_read(request, gate) for request in requests]
-    judged = judge([reading.analysis for reading in readings], model)
-    return [
-        _answer(reading, probabilities, gate, request.include_plots)
-        for request, reading, probabilities in zip(requests, readings, judged, strict=True)
+    requests = [request for batch in batches for request in batch.requests]
+    readings = [
+        _read(request, standard, indicators, gate)
+        for batch in batches
+        for request, standard, indicators in zip(
+            batch.requests, batch.records.standard, indicators_by_row(batch.records), strict=True
+        )
     ]
+    judged = judge([reading.analysis for reading in readings], model)
+    for request, reading, probabilities in zip(requests, readings, judged, strict=True):
+        yield _answer(reading, probabilities, gate, request.include_plots)
 
 
 def judge(analyses: Sequence[Analysis | None], model: Model) -> list[dict[str, float]]:
@@ -62,13 +69,13 @@ def judge(analyses: Sequence[Analysis | None], model: Model) -> list[dict[str, f
     return [dict(zip(ELEMENTS, output, strict=True)) for output in outputs]
 
 
-def _read(request: BearingRequest, gate: Gate) -> _Reading:
+def _read(
+    request: BearingRequest, standard: Float32, indicators: Indicators, gate: Gate
+) -> _Reading:
     # The model is chosen only for a request that has both.
     assert request.sample_rate_hz is not None
     assert request.shaft_rpm is not None
     rate_hz, shaft_hz, bearing = request.sample_rate_hz, request.shaft_rpm / 60, request.bearing
-    records = measure(request.samples[None])
-    indicators, standard = indicators_by_row(records)[0], records.standard[0]
     if limits := reach.obstacles(
         standard.size, sample_rate_hz=rate_hz, shaft_hz=shaft_hz, bearing=bearing
     ):
