@@ -1,7 +1,7 @@
 """Named arrays, nested to any depth (MATLAB, HDF5, NumPy) -> channels."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from app.limits import MAX_SAMPLES
 from app.readers.columns import Column, axis_of, channel_of, channels_of, timebase_of, titled
 from app.readers.facts import Facts, facts_in
 from app.readers.recording import (
+    MAX_CHANNELS,
     Channel,
     Problem,
     Recording,
@@ -31,16 +32,25 @@ _NUMERIC = "biufcmM"
 _SAMPLE_FIELDS = ("data", "values", "samples", "signal")
 _SETTINGS = re.compile("meta|info|head|setting|param|config|setup|acq|daq", re.IGNORECASE)
 _NAME_FIELDS = ("name", "label")
+_COLUMN_NAMES = re.compile(r"(?:channel|column|ch)?_?(?:names|labels)|channels|columns", re.I)
+_COLUMN_UNITS = re.compile(r"(?:channel|column|ch)?_?units?", re.IGNORECASE)
+# Whole numbers beside one of these are a converter's counts, and not yet in the stated unit.
+_SCALE = re.compile("scal(?:e|ing)|gain|sensitivity|slope|lsb|factor", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
 class _Array:
-    """`scope` is the path of the struct or group that holds it."""
+    """`scope` is the path of the struct or group that holds it.
+
+    `names` and `units` are lists beside it, which may have an entry for each of its columns.
+    """
 
     scope: tuple[str, ...]
     name: str
     values: NDArray[Any]
     facts: Facts
+    names: Sequence[str] = ()
+    units: Sequence[str] = ()
 
 
 def read_tree(tree: Mapping[str, Any]) -> Recording:
@@ -89,17 +99,34 @@ def _walk(node: Mapping[str, Any], scope: tuple[str, ...], outer: Facts) -> Iter
     # A struct of a name and its samples, as dSPACE and Simulink write, is one channel.
     lowered = {name.casefold(): value for name, value in members.items()}
     own_name = next((n for f in _NAME_FIELDS if isinstance(n := lowered.get(f), str) and n), None)
+    lists = _texts(members, _COLUMN_NAMES), _texts(members, _COLUMN_UNITS)
+    scaled = any(_SCALE.search(name) for name in members)
     for name, value in members.items():
         if isinstance(value, np.ndarray):
+            array = _Array(scope, name, value, facts, *lists)
+            if scaled and value.dtype.kind in "iu" and not axis_named("", facts.unit):
+                array = replace(array, facts=replace(facts, unit=None), units=())
             if name.casefold() in _SAMPLE_FIELDS and (own_name or scope):
-                yield _Array(scope, own_name or f"{scope[-1]}.{name}", value, facts)
-            else:
-                yield _Array(scope, name, value, facts)
+                array = replace(array, name=own_name or f"{scope[-1]}.{name}")
+                # Such a struct, or an HDF5 data set with attributes, may be its neighbours' axis.
+                named = own_name and axis_named(own_name, facts.unit)
+                if named and value.ndim == 1 and axis_of(_column(array, value)):
+                    array = replace(array, scope=scope[:-1])
+            yield array
         elif isinstance(value, Mapping):
             yield from _walk(value, (*scope, name), facts)
         elif isinstance(value, list):
             items = {f"{name}({number})": item for number, item in enumerate(value, 1)}
             yield from _walk(items, scope, facts)
+
+
+def _texts(members: Mapping[str, Any], called: re.Pattern[str]) -> list[str]:
+    """The list of strings under such a name, if there is one."""
+    for name, value in members.items():
+        if called.fullmatch(name) and isinstance(value, list):
+            texts = [_plain(item) for item in value]
+            return [text.strip() if isinstance(text, str) else "" for text in texts]
+    return []
 
 
 def _facts(members: Mapping[str, Any]) -> Facts:
@@ -112,7 +139,7 @@ def _facts(members: Mapping[str, Any]) -> Facts:
 
 
 def _plain(value: Any) -> Any:
-    """A mapping, a list, a vector or matrix of numbers, a number, a string, or None."""
+    """A mapping, a list, an array of numbers, a number, a string, or None."""
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if not isinstance(value, np.ndarray):
@@ -122,9 +149,9 @@ def _plain(value: Any) -> Any:
     value = value.squeeze()
     if value.size == 1:
         return _plain(value.item())
-    if value.dtype.kind == "O":
+    if value.dtype.kind == "O" or (value.dtype.kind in "SU" and value.size <= MAX_CHANNELS):
         return list(value.flat)
-    return value if value.size and value.ndim <= 2 and value.dtype.kind in _NUMERIC else None
+    return value if value.size and value.dtype.kind in _NUMERIC else None
 
 
 def _column(array: _Array, values: NDArray[Any]) -> Column:
@@ -152,22 +179,30 @@ def _timebase_for(
 
 def _matrix(array: _Array, timebase: Timebase) -> list[Channel]:
     """Time runs along the longer side, so rows and columns read alike."""
-    rows, columns = array.values.shape
-    if rows == columns:
+    rows, columns, *deeper = array.values.shape
+    if rows == columns or deeper:
         detail = (
-            f"The matrix is square ({rows} by {rows}), so either side may be time. Save each "
-            "channel as a vector."
+            f"The array is {' by '.join(map(str, array.values.shape))}, so any side may be time. "
+            "Save each channel as a vector."
         )
-        whole = replace(_column(array, array.values[0]), problem=Problem("no_waveform", detail))
-        return [channel_of(whole, Timebase())]
+        whole = _column(array, array.values.flat[:rows])
+        return [channel_of(replace(whole, problem=Problem("no_waveform", detail)), Timebase())]
     vectors = array.values if rows < columns else array.values.T
     named = _column(array, vectors[0])
-    table = [Column("", vector, facts=array.facts) for vector in vectors]
+    names, units = (
+        texts if len(texts) == len(vectors) else [""] * len(vectors)
+        for texts in (array.names, array.units)
+    )
+    table = [
+        replace(titled(name, vector, unit=unit), facts=array.facts)
+        for name, vector, unit in zip(names, vectors, units, strict=True)
+    ]
     axes = [axis_of(column, first=at == 0) for at, column in enumerate(table)]
     signals = [at for at, axis in enumerate(axes) if not axis]
     for number, at in enumerate(signals, 1):
         name = named.name and f"{named.name} {number}" if len(signals) > 1 else named.name
-        table[at] = replace(named, name=name, values=vectors[at])
+        own = table[at]
+        table[at] = replace(own, name=own.name or name, unit=own.unit or named.unit)
     if any(axes):
         return channels_of(table, axes=axes)
     return [channel_of(column, timebase) for column in table]

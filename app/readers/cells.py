@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from app.errors import InvalidRequest
@@ -21,17 +21,20 @@ _SIMPLE = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?")
 _IN_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:([.,' ])\d{3})(?:\1\d{3})*")
 _HUNDREDS = re.compile(r"[+-]?[1-9]\d\d")
 _HOLE = re.compile(r"[+-]?(?:nan|inf|infinity)|n/?a|null|none|#[\w/]+[!?]|#n/a|#nv")
-_CLOCK = re.compile(
+CLOCK = re.compile(
     r"(?<![\d:+])(?:(\d{1,2}):)?(\d{1,2}):(\d\d)(?:[.,:](\d+))?"
     r" ?(?:([ap])m)? ?(?:z|utc|([+-])(\d\d):?(\d\d)?)?$",
     re.IGNORECASE,
 )
-_DATE = re.compile(r"(?:\w{3,9},? )?(?:\w{1,9}[-/. ]\w{1,9},?[-/. ]\d{1,4}|\d{8})[,t _]*|", re.I)
+# What may stand before a clock time: a date, the "0 days" of pandas, or nothing.
+_DATE = re.compile(
+    r"(?:\w{3,9},? )?(?:\w{1,9}[-/. ]\w{1,9},?[-/. ]\d{1,4}|\d{8}|\d+ days?)[,t _]*|", re.IGNORECASE
+)
 # Typeset minus signs and apostrophes, and Fortran's exponent letter.
 _PLAIN = str.maketrans("\u2212\u2013\u2019dDE", "--'eee")
 _SPOILED = re.compile(r"[^\d:=]{0,8}\d+[.,](\d+)\W{0,2}")
 _WITH_UNIT = re.compile(r"([+-]?[\d.,]*\d(?:[eE][+-]?\d+)?) ?(\D.*)")
-_LONGEST_CELL = 64
+LONGEST_CELL = 64
 # The decimal mark of a table whose columns differ in theirs, and so have no thousands marks.
 EITHER_MARK = ".,"
 
@@ -52,7 +55,7 @@ def is_spoiled_number(cell: str, *, decimals: int = 1) -> bool:
 
 def split_unit(cell: str) -> tuple[str, Unit | None]:
     """The number and the unit of `1797 rpm`. Any other cell comes back whole."""
-    match = _WITH_UNIT.fullmatch(cell[:_LONGEST_CELL])
+    match = _WITH_UNIT.fullmatch(cell[:LONGEST_CELL])
     unit = find_unit(match[2]) if match else None
     return (match[1], unit) if match and unit else (cell, None)
 
@@ -60,14 +63,14 @@ def split_unit(cell: str) -> tuple[str, Unit | None]:
 def kind_of(cell: str) -> Kind:
     if not cell:
         return "empty"
-    if len(cell) > _LONGEST_CELL:
+    if len(cell) > LONGEST_CELL:
         return "text"
     if _SIMPLE.fullmatch(cell):
         return "number"
     if _NUMBER.fullmatch(_plain(cell)):
         readable = to_number(cell, ".") != HOLE or to_number(cell, ",") != HOLE
         return "number" if readable else "text"
-    if (clock := _CLOCK.search(cell)) and _DATE.fullmatch(cell[: clock.start()]):
+    if (clock := CLOCK.search(cell)) and _DATE.fullmatch(cell[: clock.start()]):
         return "clock"
     return "hole" if _HOLE.fullmatch(cell.lower()) else "text"
 
@@ -77,7 +80,7 @@ def to_number(cell: str, decimal: str) -> float:
     text = _plain(cell)
     if not text:
         return EMPTY
-    if len(text) > _LONGEST_CELL or not _NUMBER.fullmatch(text):
+    if len(text) > LONGEST_CELL or not _NUMBER.fullmatch(text):
         return HOLE
     if decimal == EITHER_MARK:
         text, decimal = text.replace(",", "."), "."
@@ -92,22 +95,13 @@ def to_number(cell: str, decimal: str) -> float:
         return HOLE
 
 
-def to_seconds(cell: str) -> float:
-    """Seconds since midnight of a time, or a date and time. Dates are ambiguous, and not needed."""
-    match = _CLOCK.search(cell.strip()[:_LONGEST_CELL])
-    if match is None:
-        return HOLE if cell.strip() else EMPTY
-    hours, minutes, seconds, fraction, half, sign, zone_hours, zone_minutes = match.groups()
-    hour = int(hours or 0)
-    if half:
-        hour = hour % 12 + 12 * (half in "pP")
-    zone = int(zone_hours) * 60 + int(zone_minutes or 0) if sign else 0
-    minute = hour * 60 + int(minutes) + (zone if sign == "-" else -zone)
-    return minute * 60 + float(f"{seconds}.{fraction or 0}")
+def decimal_mark(
+    columns: Iterable[list[str]], *, semicolons: bool, doubtful: Sequence[str] = ()
+) -> str:
+    """The decimal mark of a sample of number cells. 1,234 alone does not tell, and is refused.
 
-
-def decimal_mark(columns: Iterable[list[str]], *, semicolons: bool) -> str:
-    """The decimal mark of a sample of number cells. 1,234 alone does not tell, and is refused."""
+    So is any of the `doubtful` cells, unless some number proves the mark.
+    """
     table = [[_plain(cell) for cell in column] for column in columns]
     cells = [cell for column in table for cell in column if "." in cell or "," in cell]
     sure = {mark: cell for cell in cells if (mark := _sure_mark(cell))}
@@ -125,7 +119,7 @@ def decimal_mark(columns: Iterable[list[str]], *, semicolons: bool) -> str:
         if any(map(_HUNDREDS.fullmatch, column))
         for cell in column
         if "." in cell or "," in cell
-    ] or ([] if semicolons else commas)
+    ] or (list(doubtful) if semicolons else commas)
     if unclear:
         raise _ambiguous(f"The mark in {unclear[0]} may be a decimal or a thousands separator")
     return "," if commas else "."

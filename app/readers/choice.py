@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from app.errors import InvalidRequest
 from app.readers.recording import Channel, printable
-from app.readers.titles import split_title, words
+from app.readers.titles import names_an_auxiliary, split_title, words
 from app.readers.units import Quantity, find_unit
 
 _LISTED = 24
 _NUMBER = re.compile(r"(#|ch(?:annel)? ?)?(\d{1,9})", re.IGNORECASE)
 _KEYPHASOR = re.compile(r"\b(?:key ?phas[oe]r?|kph?|kphasor|once per rev|1 ppr)\b|^key$")
-# These may pulse many times a turn, or hold a speed, so they are never taken for the keyphasor.
-_AUXILIARY_WORDS = {"tach", "tacho", "tachometer", "trigger", "trig", "pulse", "encoder", "rpm"}
-_AUXILIARY_WORDS |= {"speed", "temp", "temperature", "torque", "label", "class", "status", "flag"}
+_QUANTITY_WORDS: dict[str, Quantity] = {
+    **dict.fromkeys(("acceleration", "accel", "acc", "beschleunigung"), "acceleration"),
+    **dict.fromkeys(("velocity", "vel", "schwinggeschwindigkeit"), "velocity"),
+    **dict.fromkeys(("displacement", "disp", "schwingweg"), "displacement"),
+}
 
 
 def find_channel(channels: Sequence[Channel], wanted: str, *, field: str) -> Channel:
@@ -75,11 +78,18 @@ def is_keyphasor(channel: Channel) -> bool:
 
 
 def is_auxiliary(channel: Channel) -> bool:
-    """`Shaft speed 1` is, and `High speed shaft` is not."""
-    last = [word for word in words(channel.name) if not word.isdigit()][-1:]
     unit = find_unit(channel.unit)
     measures_motion = unit is not None and unit.quantity in ("acceleration", "displacement")
-    return is_keyphasor(channel) or not (measures_motion or _AUXILIARY_WORDS.isdisjoint(last))
+    return is_keyphasor(channel) or (names_an_auxiliary(channel.name) and not measures_motion)
+
+
+def measured(channel: Channel) -> Quantity | None:
+    """What a channel says that it measures: by its unit or, as volts may be anything, its name."""
+    unit = find_unit(channel.unit)
+    if unit and unit.quantity != "voltage":
+        return unit.quantity
+    named = {_QUANTITY_WORDS.get(word) for word in words(channel.name)} - {None}
+    return named.pop() if len(named) == 1 else None
 
 
 def candidates(channels: Sequence[Channel], quantity: Quantity) -> list[Channel]:
@@ -88,8 +98,16 @@ def candidates(channels: Sequence[Channel], quantity: Quantity) -> list[Channel]
         channel
         for channel in channels
         if not is_auxiliary(channel)
-        and ((unit := find_unit(channel.unit)) is None or unit.quantity in (quantity, "voltage"))
+        and measured(channel) in (quantity, None)
+        and not (channel.problem and channel.problem.code == "spectrum_not_waveform")
     ]
+
+
+def in_pair_order(first: Channel, second: Channel) -> tuple[Channel, Channel]:
+    """x and then y, where two names differ only in that letter: `dy` and `dx`, or `1V` and `1H`."""
+    names = first.name.casefold(), second.name.casefold()
+    differences = [pair for pair in zip_longest(*names) if pair[0] != pair[1]]
+    return (second, first) if differences in ([("y", "x")], [("v", "h")]) else (first, second)
 
 
 def direction(channel: Channel) -> str | None:

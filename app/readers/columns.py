@@ -14,9 +14,17 @@ from app.readers.recording import (
     check_channel_count,
     printable,
     spectrum,
+    trend,
 )
 from app.readers.timebase import Locate, Timebase, rates_differ, read_timebase
-from app.readers.titles import Axis, axis_named, is_only_an_axis, names_a_spectrum, split_title
+from app.readers.titles import (
+    Axis,
+    axis_named,
+    is_only_an_axis,
+    names_a_spectrum,
+    names_an_auxiliary,
+    split_title,
+)
 from app.readers.units import find_unit, is_spectral, spell_unit
 
 # With fewer samples a waveform, too, may happen only to rise.
@@ -75,9 +83,10 @@ def axis_of(column: Column, *, first: bool = False) -> Axis | None:
     straight = np.ptp(values - np.linspace(values[0], values[-1], values.size))
     if straight > 0.1 * np.ptp(values) and not (first and rises > steps.size / 2):
         return None
-    if find_unit(column.unit):
+    # A speed or a temperature may rise as steadily as time does.
+    if find_unit(column.unit) or names_an_auxiliary(column.name):
         return None
-    return "time" if np.any(values % 1) else "index"
+    return "time" if column.facts.axis_unit or np.any(values % 1) else "index"
 
 
 def _steps_back(values: NDArray[Any]) -> int:
@@ -87,9 +96,10 @@ def _steps_back(values: NDArray[Any]) -> int:
 def timebase_of(column: Column, axis: Axis, locate: Locate = sample_number) -> Timebase:
     """What one axis column says of the channels along it."""
     name = f"the {axis} column {column.name!r}" if column.name else "the unnamed time column"
-    if axis == "frequency":
+    # "X unit,Hz" above the table speaks for an axis that says nothing itself, but not for a count.
+    unit = find_unit(column.unit or (column.facts.axis_unit if axis == "time" else None))
+    if axis == "frequency" or (unit and unit.quantity == "frequency"):
         return Timebase(problem=spectrum(f"its axis {column.name!r} is frequency"))
-    unit = find_unit(column.unit)
     stamps = column.values.astype(np.float64, copy=False)
     if axis == "index":
         # An angle, or a counter that rests or starts over, says nothing about missing rows.
@@ -97,8 +107,11 @@ def timebase_of(column: Column, axis: Axis, locate: Locate = sample_number) -> T
         if not counts or (unit and unit.quantity == "angle"):
             return Timebase()
         return Timebase(problem=read_timebase(stamps, None, name=name, locate=locate).problem)
+    unit = unit or find_unit(column.name)  # "Hours", now that it is known to be no signal
     unit_s = unit.factor if unit and unit.quantity == "time" else None
-    return read_timebase(stamps, unit_s, name=name, locate=locate)
+    timebase = read_timebase(stamps, unit_s, name=name, locate=locate)
+    # Whatever ticks are, they are not seconds.
+    return Timebase(problem=timebase.problem) if column.unit and not unit_s else timebase
 
 
 def channels_of(
@@ -192,8 +205,4 @@ def _hole(channel: Channel, locate: Locate) -> Problem | None:
 def _trend(channel: Channel) -> Problem | None:
     if channel.sample_rate_hz is None or channel.sample_rate_hz >= 1:
         return None
-    return Problem(
-        "trend_not_waveform",
-        f"The file holds a trend, not a waveform: its samples are {1 / channel.sample_rate_hz:g} s "
-        "apart. Export the time waveform.",
-    )
+    return trend(f"its samples are {1 / channel.sample_rate_hz:g} s apart")

@@ -12,9 +12,14 @@ from app.readers.units import find_unit, is_spectral
 _COMMENT = re.compile(r"^\s*(?:#+|%+|//)(?![,;\t|])[ ]*")
 # Among columns set apart by spaces, a title keeps its unit: "Time (s)  Accel [g]".
 _SPACED_TITLE = re.compile(r"[^\s\[(]+(?: ?[\[(][^\])]*[\])])?|[\[(][^\])]*[\])]")
+# A spreadsheet quotes a cell with a line break in it, as "Time" over "(s)" often has.
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\n])"[^"]{0,200}"(?![^,;\t|\n])')
+# Together, "DE (H)" and "DE (V)" are directions, not hours and volts.
+_DIRECTION = re.compile(r" ?[(\[]([HV])[)\]]")
 _MOMENT = re.compile(r"\d+[-/.]\w+[-/.]\d|\d+:\d\d")
 _UNIT_ROWS = (["unit"], ["units"], ["einheit"], ["y", "unit"], ["y", "units"])
 _NAME_ROWS = (["name"], ["names"], ["channel"], ["channels"], ["channel", "name"])
+_MOTIONS = ("acceleration", "velocity", "displacement")
 # A header further up than this belongs to something else.
 _HEADER_LINES = 12
 
@@ -30,10 +35,10 @@ class Header:
 
 def read_header(lines: list[str], layout: Layout) -> Header:
     width = len(layout.kinds)
-    lines = [_COMMENT.sub("", line) for line in lines]
+    joined = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", " "), "\n".join(lines))
+    lines = [_COMMENT.sub("", line) for line in joined.split("\n")]
     lines = [line for line in lines if re.search(r"[^\s,;|\"=*_-]", line)]
     pairs = [pair for line in lines for pair in pairs_in_line(_setting_cells(line))]
-    facts = read_facts(pairs, decimal=layout.decimal)
     rows = [_cells(line, layout) for line in lines[-_HEADER_LINES:]]
     titles, units = [""] * width, [""] * width
     labelled_units = False
@@ -46,13 +51,42 @@ def read_header(lines: list[str], layout: Layout) -> Header:
         elif not any(units) and _are_units(row, named_above=_names_above(rows, position, layout)):
             units = row
         elif _are_names(row, layout):
-            titles = ["", *row[1:]] if label in _NAME_ROWS and width > 1 else row
+            keyed = label in _NAME_ROWS and width > 1 and layout.kinds[0] != "text"
+            titles = ["", *row[1:]] if keyed else row
+            if not any(units):
+                titles, units = _with_units_above(titles, rows[:position], layout)
+        elif (gap := _gap_before_settings(row)) and position == len(rows) - 1:
+            titles = row[:gap] + [""] * (width - gap)
+            pairs += pairs_in_line(row[gap:])
     if labelled_units and sum(map(bool, units)) == 1:
         # "Unit,g" is a setting for the whole file rather than a row of the table.
         units = [""] * width
     if not any(titles) and not labelled_units:
         titles = units
-    return Header(titles, units, facts)
+    if {"H", "V"} <= {match[1] for title in titles if (match := _DIRECTION.search(title))}:
+        titles = [_DIRECTION.sub(r" \1", title) for title in titles]
+    return Header(titles, units, read_facts(pairs, decimal=layout.decimal))
+
+
+def _with_units_above(
+    titles: list[str], above: list[list[str]], layout: Layout
+) -> tuple[list[str], list[str]]:
+    """Units may stand over the names, or between them and a last row such as of data types."""
+    row = above[-1] if above and len(above[-1]) == len(titles) else []
+    units = [unit.symbol if (unit := find_unit(cell)) else "" for cell in row]
+    if not any((unit := find_unit(cell)) and unit.quantity in _MOTIONS for cell in row):
+        return titles, [""] * len(titles)
+    named = _names_above(above, len(above) - 1, layout)
+    if named and _plausible(above[-2]) and not _plausible(titles):
+        return above[-2], units
+    return titles, units if all(units) else [""] * len(titles)
+
+
+def _gap_before_settings(row: list[str]) -> int:
+    """Where the titles end in `accel (g),,Sample rate,25600`, or 0 for any other line."""
+    gap = row.index("") if "" in row else 0
+    titled = gap and all(kind_of(cell) == "text" for cell in row[:gap]) and _plausible(row[:gap])
+    return gap if titled and [kind_of(c) for c in row[gap:] if c][:2] == ["text", "number"] else 0
 
 
 def _setting_cells(line: str) -> list[str]:
@@ -103,7 +137,7 @@ def _are_units(row: list[str], *, named_above: bool) -> bool:
     if all(cell[0] + cell[-1] in ("[]", "()") for cell in cells):
         return True
     known = [unit for cell in cells if (unit := find_unit(cell))]
-    if not named_above or [cell.casefold() for cell in cells[:2]] == ["h", "v"]:
+    if not named_above or {"H", "V"} <= set(cells) or cells[:2] == ["h", "v"]:
         return False
     return 2 * (len(known) + sum(map(is_spectral, cells))) >= sum(c != "-" for c in cells) > 0
 

@@ -34,6 +34,8 @@ class _Child:
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
             "HDF5_PLUGIN_PRELOAD": "::",  # no filter plug-in is loaded on a file's say-so
+            # The libraries copy a file several times, and each small page of a copy is a fault.
+            "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
         }
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "app.readers.child"],

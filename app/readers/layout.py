@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from app.errors import InvalidRequest
@@ -86,9 +87,16 @@ def first_lines(text: str, count: int, start: int = 0) -> list[str]:
     return lines
 
 
+def line_offset(text: str, line: int) -> int:
+    offset = 0
+    for _ in range(line):
+        offset = text.index("\n", offset) + 1
+    return offset
+
+
 def find_layout(text: str) -> Layout:
     """Work out a table from rows in its middle and at its end, then find where it starts."""
-    sample = _sample(text)
+    sample = sample_lines(text)
     if not sample:
         raise _no_rows()
     delimiter = _delimiter(sample)
@@ -107,6 +115,10 @@ def find_layout(text: str) -> Layout:
     rows = head + [row for row in rows if is_row(row, typical)]
     width = Counter(len(row) for row in rows).most_common(1)[0][0]
     width = max(width, len(head[0])) if head else width
+    if not any(_has_mark(cell) for row in rows for cell in row[:8]):
+        # Among whole numbers, only a few peaks may show a mark, as 1.024 does.
+        marked = (split_line(line, delimiter) for line in _marked_lines(text, delimiter, start))
+        rows += [row for row in marked if is_row(row, typical)]
     check_channel_count(width)
     columns = [[row[at] for row in rows if at < len(row)] for at in range(width)]
     cell_kinds = [[kind_of(cell) for cell in column] for column in columns]
@@ -118,6 +130,21 @@ def find_layout(text: str) -> Layout:
     )
     decimal = decimal_mark(numbers, semicolons=delimiter == ";")
     return Layout(delimiter, decimal, kinds, start, closed=not any(columns[-1]))
+
+
+def _has_mark(cell: str) -> bool:
+    return ("." in cell or "," in cell) and kind_of(cell) == "number"
+
+
+def _marked_lines(text: str, delimiter: str | None, start: int) -> Iterator[str]:
+    """The first few lines of the table with a point in them, and those with a comma."""
+    for mark in ".," if delimiter != "," else ".":
+        at = line_offset(text, start)
+        for _ in range(_SAMPLE_LINES):
+            if (at := text.find(mark, at)) < 0:
+                break
+            yield from first_lines(text, 1, text.rfind("\n", 0, at) + 1)
+            at = text.find("\n", at) + 1 or len(text)
 
 
 def _no_rows() -> InvalidRequest:
@@ -132,7 +159,8 @@ def _refuse_units_in_cells(rows: list[list[str]]) -> None:
             raise ambiguous_numbers(cause, "with plain numbers, and the unit in the header")
 
 
-def _sample(text: str) -> list[str]:
+def sample_lines(text: str) -> list[str]:
+    """Some lines from the middle, and the last ones."""
     tail = max(0, len(text) - 2048)
     lines = first_lines(text, _SAMPLE_LINES, text.rfind("\n", 0, len(text) // 2) + 1)
     lines += first_lines(text, 2048, text.rfind("\n", 0, tail) + 1)[-_SAMPLE_LINES:]

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 import lvm_read
 import numpy as np
 
-from app.readers.cells import Kind, to_seconds
+from app.readers.cells import Kind
+from app.readers.clocks import to_seconds
 from app.readers.columns import Column, channels_of, titled
 from app.readers.facts import Facts
 from app.readers.layout import Layout

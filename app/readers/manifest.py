@@ -186,7 +186,10 @@ def _read_manifest(path: Path, kind: Kind) -> list[Entry]:
             if file_column not in record:
                 raise _faulty(path, f"names no file in row {number}")
             records.append(record)
-    _respell_numbers(records, semicolons=delimiter == ";")
+    try:
+        _respell_numbers(records, semicolons=delimiter == ";")
+    except InvalidRequest as error:
+        raise InvalidRequest(f"{path}: {error.detail}", code=error.code, field="file") from None
     entries = []
     for record in records:
         name = record.pop(file_column).replace("\\", "/")
@@ -236,7 +239,9 @@ def _respell_numbers(records: list[dict[str, str]], *, semicolons: bool) -> None
         if name == "sample_rate_hz" and re.fullmatch(r"[1-9]\d?[.,]\d00", record[name]):
             record[name] = re.sub("[.,]", "", record[name])
     columns = [[record[n] for record, n in numbers if n == name] for name in _NUMBERS]
-    decimal = decimal_mark(columns, semicolons=semicolons)
+    # Where a point may mark thousands, 1.797 rpm is as likely a motor's speed as a kiln's.
+    speeds = columns[_NUMBERS.index("shaft_rpm")] if semicolons else []
+    decimal = decimal_mark(columns, semicolons=semicolons, doubtful=[s for s in speeds if "." in s])
     for record, name in numbers:
         if math.isfinite(value := to_number(record[name], decimal)):
             record[name] = repr(value).removesuffix(".0")

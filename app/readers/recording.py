@@ -77,6 +77,13 @@ def spectrum(evidence: str) -> Problem:
     )
 
 
+def trend(evidence: str) -> Problem:
+    return Problem(
+        "trend_not_waveform",
+        f"The file holds a trend, not a waveform: {evidence}. Export the time waveform.",
+    )
+
+
 def damaged(cause: str) -> Malformed:
     return Malformed(
         f"The file is damaged: {cause}. Copy or export it again.", code="damaged_file", field="file"

@@ -10,7 +10,8 @@ import simdjson
 from numpy.typing import NDArray
 
 from app.errors import InvalidRequest
-from app.readers.cells import EMPTY, HOLE, to_number, to_seconds
+from app.readers.cells import EMPTY, HOLE, to_number
+from app.readers.clocks import CELL_TYPE, column_to_seconds, to_seconds, without_dotted_date
 from app.readers.layout import VALUES, Layout, split_line
 from app.readers.recording import damaged
 from app.readers.timebase import Float64
@@ -61,9 +62,10 @@ def _regular(
     """Rows that all have the table's width and a plain number in each cell, or None."""
     delimiter, width = layout.delimiter, len(layout.kinds)
     if "," in layout.decimal:
-        if _has_thousands_points(chunk, layout) or delimiter == ",":
+        chunk = without_dotted_date(chunk) if "clock" in layout.kinds else chunk
+        if _has_thousands_points(chunk, layout):
             return None
-        chunk = chunk.replace(",", ".")
+        chunk = _quoted_commas_to_points(chunk) if delimiter == "," else chunk.replace(",", ".")
     if len(wanted) == width and (plain := _plain(chunk, layout, lines, parser)) is not None:
         return plain
     filled = [at for at in wanted if not (layout.closed and at == width - 1)]
@@ -76,22 +78,32 @@ def _regular(
         and (chunk.count(delimiter) + lines if delimiter else len(chunk.split())) != width * lines
     ):
         return None
+    clocks = {f"{at}": layout.kinds[at] == "clock" for at in filled}
     try:
-        values = np.loadtxt(
+        table = np.loadtxt(
             io.StringIO(chunk),
+            dtype=[(name, CELL_TYPE if clock else "f8") for name, clock in clocks.items()],
             delimiter=delimiter,
             comments=None,
             quotechar='"',
             usecols=filled if some else None,
-            converters={at: to_seconds for at in filled if layout.kinds[at] == "clock"} or None,
-            ndmin=2,
-        ).T
+            ndmin=1,
+        )
     except ValueError:
         return None
-    if values.shape != (len(filled), lines):
+    if table.size != lines:
         return None
-    values[np.isnan(values)] = HOLE
-    return np.vstack([values, np.full(lines, EMPTY)]) if len(filled) < len(wanted) else values
+    values = np.full((len(wanted), lines), EMPTY)
+    for column, (name, clock) in zip(values, clocks.items(), strict=False):
+        column[:] = column_to_seconds(table[name]) if clock else table[name]
+        column[np.isnan(column)] = HOLE
+    return values
+
+
+def _quoted_commas_to_points(chunk: str) -> str:
+    letters = np.frombuffer(bytearray(chunk.encode()), np.uint8)
+    letters[np.logical_xor.accumulate(letters == ord('"')) & (letters == ord(","))] = ord(".")
+    return letters.tobytes().decode()
 
 
 def _plain(chunk: str, layout: Layout, lines: int, parser: simdjson.Parser) -> Float64 | None:

@@ -31,7 +31,7 @@ def bearing_fields(
         if len(likely) > 1:
             raise choice.must_choose(channels, "channel")
         channel = likely[0]
-    _check_sound([channel], "acceleration")
+    _check_sound([channel], "acceleration", request)
     _take_rate(request, [channel])
     (request["signal"],) = _take_unit(request, [channel], notices)
     if request.get("unit") == "V" and "unit" not in _given(fields):
@@ -50,7 +50,7 @@ def orbit_fields(
     notices = [] if notices is None else notices
     request = _given(fields, without=("x", "y", "keyphasor"))
     x, y, keyphasor = _probes(recording.channels, request)
-    _check_sound([x, y], "displacement")
+    _check_sound([x, y], "displacement", request)
     if keyphasor is not None:
         if keyphasor.problem:
             raise keyphasor.problem.error()
@@ -123,11 +123,13 @@ def _probes(
         directions = [choice.direction(channel) for channel in rest]
         if len(rest) != len(missing) or (len(missing) == 2 and any(directions)):
             raise choice.must_choose(channels, *(f"{role}_channel" for role in missing))
-        chosen |= zip(missing, rest, strict=True)
+        chosen |= zip(missing, choice.in_pair_order(*rest) if rest[1:] else rest, strict=True)
     return chosen["x"], chosen["y"], chosen.get("keyphasor")
 
 
-def _check_sound(channels: Sequence[Channel], quantity: Quantity) -> None:
+def _check_sound(
+    channels: Sequence[Channel], quantity: Quantity, request: Mapping[str, Any]
+) -> None:
     for channel in channels:
         if channel.problem:
             raise channel.problem.error()
@@ -137,6 +139,14 @@ def _check_sound(channels: Sequence[Channel], quantity: Quantity) -> None:
             raise InvalidRequest(
                 f"Channel {channel.name!r} is in {unit.symbol}{what}, and this diagnosis needs "
                 f"{quantity}. Choose or export the {quantity} waveform.",
+                code="wrong_quantity",
+                field="file",
+            )
+        # A name is weaker evidence than a unit, so the user's word overrules it.
+        if (named := choice.measured(channel)) not in (quantity, None) and "unit" not in request:
+            raise InvalidRequest(
+                f"Channel {channel.name!r} is {named} by its name, and this diagnosis needs "
+                f"{quantity}. Choose or export the {quantity} waveform, or give this one's unit.",
                 code="wrong_quantity",
                 field="file",
             )

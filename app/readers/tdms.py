@@ -61,7 +61,7 @@ def _column(channel: Any, outer: Facts) -> Column:
     unit = properties.get("unit_string") or properties.get("NI_UnitDescription") or ""
     column = titled(channel.name, channel[:], unit=str(unit))
     x_name, x_unit = (str(properties.get(key, "")) for key in ("wf_xname", "wf_xunit_string"))
-    if axis_named(x_name, x_unit) == "frequency":
+    if axis_named(x_name, x_unit) == "frequency" or properties.get("NI_ExpXDimension") == "f":
         return replace(column, problem=spectrum("its x axis is frequency"))
     interval, known = float(properties.get("wf_increment", 1)), find_unit(x_unit)
     unit_s = known.factor if known and known.quantity == "time" else 1

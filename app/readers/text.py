@@ -1,6 +1,7 @@
 """CSV, TSV and other text tables, as people and instruments really write them."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from app.errors import Malformed
 from app.readers.cells import kind_of
 from app.readers.columns import Column, axis_of, channels_of, titled
 from app.readers.header import Header, read_header
+from app.readers.labels import refuse_many_days, refuse_stacked_channels
 from app.readers.layout import (
     NO_DELIMITER,
     VALUES,
@@ -16,6 +18,8 @@ from app.readers.layout import (
     find_layout,
     first_lines,
     is_row,
+    line_offset,
+    sample_lines,
     split_line,
 )
 from app.readers.recording import Recording, check_channel_count
@@ -23,8 +27,10 @@ from app.readers.rows import Rows, read_rows
 from app.readers.timebase import Float64, Locate
 from app.samples import check_sample_count
 
-# UTF-16 is listed with a byte-order mark and, in both byte orders, without one.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# UTF-16 is listed with a byte-order mark and, in both byte orders, without one. Latin-1 takes the
+# five bytes that Windows-1252 lacks, so that a title in another code page spoils no numbers.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
+_PIECE_CHARACTERS = 2**20
 # A table this wide, and wider than it is long, has a channel in each row.
 _NARROWEST_SIDEWAYS = 48
 _LONGEST_FOOTER = 30
@@ -38,8 +44,19 @@ def to_text(content: bytes) -> str:
     # Rows of digits and punctuation count as "mess" by the library's measure, made for prose.
     text = str(from_bytes(content, cp_isolation=_ENCODINGS, threshold=100).best() or "")
     if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        pieces = list(_with_plain_line_ends(text))
+        del text
+        text = "".join(pieces)
     return text.lstrip("\ufeff")
+
+
+def _with_plain_line_ends(text: str) -> Iterator[str]:
+    """In pieces, since `replace` on a large file would hold the interpreter's lock for seconds."""
+    begin = 0
+    while begin < len(text):
+        end = text.find("\n", begin + _PIECE_CHARACTERS) + 1 or len(text)
+        yield text[begin:end].replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        begin = end
 
 
 def read_text(text: str) -> Recording:
@@ -54,11 +71,26 @@ def read_text(text: str) -> Recording:
     layout = find_layout(text)
     above = first_lines(text, layout.start)
     header = read_header(above, layout)
-    begin, end = _offset(text, layout.start), _end_of_rows(text, layout)
+    begin, end = line_offset(text, layout.start), _end_of_rows(text, layout)
     _check_size(text, begin, end, layout)
     rows = read_rows(text, begin, end, layout, first_line=layout.start + 1)
     columns, locate = _columns(rows, layout, header)
-    return Recording(tuple(channels_of(columns, locate=locate)), header.facts.shaft_rpm)
+    channels = channels_of(columns, locate=locate)
+    timed = any(channel.sample_rate_hz for channel in channels)
+    for at, cells in _labels(text, begin, layout).items():
+        refuse_stacked_channels(header.titles[at], cells)
+        if not timed:
+            refuse_many_days(cells)
+    return Recording(tuple(channels), header.facts.shaft_rpm)
+
+
+def _labels(text: str, begin: int, layout: Layout) -> dict[int, list[str]]:
+    """Some cells of each column that is not of numbers, from the first row to the last."""
+    wanted = [at for at, kind in enumerate(layout.kinds) if kind != "number"]
+    lines = first_lines(text, 16, begin) + sample_lines(text) if wanted else []
+    rows = [split_line(line, layout.delimiter) for line in lines]
+    rows = [row for row in rows if len(row) == len(layout.kinds) and is_row(row, layout.kinds)]
+    return {at: [row[at] for row in rows] for at in wanted}
 
 
 def _unknown_format() -> Malformed:
@@ -68,13 +100,6 @@ def _unknown_format() -> Malformed:
         code="unknown_format",
         field="file",
     )
-
-
-def _offset(text: str, line: int) -> int:
-    offset = 0
-    for _ in range(line):
-        offset = text.index("\n", offset) + 1
-    return offset
 
 
 def _end_of_rows(text: str, layout: Layout) -> int:
@@ -152,17 +177,23 @@ def _kept_lines(rows: Rows, layout: Layout, header: Header) -> np.ndarray | None
 
 def _starts_with_column_numbers(values: Float64) -> bool:
     """Whether the first row is the `0,1,2` or `,0,1` that pandas writes over unnamed columns."""
-    if len(values) < 2 or values.shape[1] < 3:
+    if values.shape[1] < 3:
         return False
-    first = values[:, 0]
+    first, rest = values[:, 0], values[:, 1:256]
     if np.isnan(first[0]):
-        return bool(np.array_equal(first[1:], np.arange(len(first) - 1)))
-    if not any(np.array_equal(first, np.arange(len(first)) + base) for base in (0, 1)):
+        return len(first) > 1 and np.array_equal(first[1:], np.arange(len(first) - 1))
+    bases = (0, 1) if len(first) > 1 else (0,)
+    if not any(np.array_equal(first, np.arange(len(first)) + base) for base in bases):
         return False
     # A time and a sample may be 0 and 1 too, but then they lead smoothly to the next row.
     with np.errstate(invalid="ignore"):
-        steps = np.abs(np.diff(values[:, :256]))
-    return len(first) > 2 or bool(np.any(steps[:, 0] > 1.5 * steps[:, 1:].max(axis=1)))
+        first_step, steps = np.abs(rest[:, 0] - first), np.diff(rest)
+        jumps = first_step > 1.5 * np.abs(steps).max(axis=1)
+        stalls = (first_step == 0) & np.all(steps > 0, axis=1)
+        # Two channels of noise, in fractions, don't happen to start on whole numbers.
+        fractions = np.mean(rest % 1 > 0, axis=1) > 0.9
+        noise = fractions & (np.abs(steps).max(axis=1) > np.ptp(rest, axis=1) / 2)
+    return len(first) > 2 or bool(jumps.any() or stalls.any() or noise.sum() == 2)
 
 
 def _past_midnight(seconds: Float64) -> Float64:

@@ -16,6 +16,8 @@ Locate = Callable[[int], str]
 # A time with no unit is in seconds only where milliseconds would mean over 260 kHz, which is past
 # the fastest vibration analysers (256 kHz), and the rate is still one that a converter reaches.
 SURELY_SECONDS_HZ = (260.0, 5e6)
+# Excel and MATLAB count dates in days. These are the years 2000 to 2100 for each.
+_SERIAL_DAYS = ((36_526, 73_051), (730_486, 767_011))
 # Files give the sample interval to six digits, so 8.33333e-5 s stands for 12 kHz.
 INTERVAL_PRECISION = 5e-6
 # The same rate may be written this far apart: 0.000083 s is 0.4% off 12 kHz.
@@ -80,6 +82,8 @@ def read_timebase(stamps: Float64, unit_s: float | None, *, name: str, locate: L
     interval, scatter = _fit(stamps, steps if ticks < steps.size else None)
     if scatter > slack:
         return _uneven(f"{name} does not advance evenly: the rate changes, or samples are missing")
+    if unit_s is None and any(low < stamps[0] < high for low, high in _SERIAL_DAYS):
+        return Timebase()
     precision = max(scatter / (interval * steps.size) / 2, INTERVAL_PRECISION)
     return Timebase(rate_from_interval(interval, unit_s, precision=precision))
 

@@ -9,14 +9,23 @@ Axis = Literal["time", "index", "frequency"]
 
 _BRACKETS = re.compile(r"\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)|\{([^{}]*)\}")
 _SEPARATOR = re.compile(r"\s+in\s+|\s*[/,:]\s*|[\s_.-]+", re.IGNORECASE)
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+# The g of "Accel (100 mV/g)" is no unit of the samples, which may well be volts.
+_SENSITIVITY = re.compile(r"(?<![a-z])(?:mv|pc|lsb|counts|(?<=\d)\s?v)\s*/\s*$", re.IGNORECASE)
+_WORD = re.compile(r"[A-Z]+(?![a-zà-öø-ÿ])|[A-Z]?[a-zà-öø-ÿ]+|\d+|[^\W\d_]+")
 
 _TIME_WORDS = {"time", "times", "timestamp", "datetime", "elapsed", "t", "ts", "tout", "date"}
 _TIME_WORDS |= {"zeit", "temps", "tiempo", "tempo", "tijd", "tid", "czas"}
 _INDEX_WORDS = {"index", "idx", "i", "n", "no", "nr", "row", "unnamed", "sample", "samples"}
-_INDEX_WORDS |= {"count", "counter", "point", "id", "angle", "theta"}
+_INDEX_WORDS |= {"count", "counter", "point", "id", "angle", "theta", "phase"}
+_INDEX_WORDS |= {"rev", "revs", "revolution", "revolutions", "turns", "cycle", "cycles"}
+_INDEX_WORDS |= {"position", "distance"}
 _FREQUENCY_WORDS = {"frequency", "frequencies", "freq", "freqs", "frequenz", "f", "order", "orders"}
+_FREQUENCY_WORDS |= {"fréquence", "frecuencia", "frequência", "frequenza", "frequentie", "frekvens"}
 _SPECTRUM_WORDS = {"spectrum", "spektrum", "fft", "psd", "autospectrum", "autopower"}
+# A tacho or trigger may pulse many times a turn, or hold a speed, so none is taken for a keyphasor.
+_AUXILIARY_WORDS = {"tach", "tacho", "tachometer", "trigger", "trig", "pulse", "encoder", "rpm"}
+_AUXILIARY_WORDS |= {"speed", "drehzahl", "temp", "temperature", "temperatur", "torque"}
+_AUXILIARY_WORDS |= {"label", "class", "status", "flag", "fs", "pressure"}
 
 # As a suffix these more often mean vertical, horizontal, inboard, motor, north or a sensor's tag.
 _DOUBTFUL_SUFFIXES = {"v", "h", "in", "m", "n", "s", "pa", "min", "rad", "mv", "ms", "us", "ns"}
@@ -35,17 +44,21 @@ def split_title(title: str) -> tuple[str, str | None]:
     title = title.strip()
     for match in reversed(list(_BRACKETS.finditer(title))):
         inside = match[match.lastindex or 0].strip()
+        if inside == "H" and axis_named(title[: match.start()]) != "time":  # horizontal
+            continue
         # Square brackets are for units. Round ones also hold remarks: "Accel (drive end)".
         if find_unit(inside) or is_spectral(inside) or (match[1] and not inside.isdigit()):
             name = f"{title[: match.start()].strip(' _')} {title[match.end() :].strip()}"
             return name.strip() or title, inside
     for match in _SEPARATOR.finditer(title):
         stem, suffix = title[: match.start()], title[match.end() :]
+        if _SENSITIVITY.search(title, 0, match.end()):
+            break
         if stem and (is_spectral(suffix) or _is_unit_suffix(stem, suffix)):
             return title, suffix
     whole = find_unit(title)
     if whole and (title.casefold() not in _DOUBTFUL_SUFFIXES or whole.base == "s" != title.lower()):
-        return title, None if whole.symbol in ("h", "min") else title
+        return title, None if whole.symbol in ("h", "min", "days") else title
     last = words(title)[-1:]  # TimeMs
     if last and axis_named(title) == "time" and _is_unit_suffix(title, last[0]):
         return title, last[0]
@@ -83,6 +96,13 @@ def is_only_an_axis(name: str, unit: str | None) -> bool:
     plain = "".join(words(name))
     return bool(known and known.quantity == "time") or plain in (
         *("time", "timestamp", "datetime", "date", "zeit", "index", "idx", "angle", "theta"),
+    )
+
+
+def names_an_auxiliary(name: str) -> bool:
+    """`Shaft speed 1` does, and `High speed shaft` does not."""
+    return not _AUXILIARY_WORDS.isdisjoint(
+        [word for word in words(name) if not word.isdigit()][-1:]
     )
 
 

@@ -33,14 +33,16 @@ _UNITS = (
     (Unit("ms", "time", "s", 1e-3), "ms|msecs?|milliseconds?|millis"),
     (Unit("us", "time", "s", 1e-6), "us|usecs?|microseconds?|micros"),
     (Unit("ns", "time", "s", 1e-9), "ns|nsecs?|nanoseconds?"),
-    (Unit("min", "time", "s", 60), "min|minutes?"),
-    (Unit("h", "time", "s", 3600), "h|hours?"),
-    (Unit("Hz", "frequency", "Hz"), "hz|hertz|1/s|sps|sa?/s|samples/s(?:ec)?"),
+    (Unit("min", "time", "s", 60), "mins?|minutes?"),
+    (Unit("h", "time", "s", 3600), "h|hrs?|hours?"),
+    (Unit("days", "time", "s", 86_400), "days?"),
+    (Unit("Hz", "frequency", "Hz"), "hz|hertz|1/s|sps|sa?/s|samples/s(?:ec(?:ond)?)?"),
     (Unit("kHz", "frequency", "Hz", 1e3), "khz|ksps|ksa?/s"),
     (Unit("MHz", "frequency", "Hz", 1e6), "mhz|msa?/s"),
     (Unit("cpm", "frequency", "Hz", 1 / 60), "cpm"),
     (Unit("g", "acceleration", "g"), "g|g'?s|gn"),
     (Unit("mg", "acceleration", "g", 1e-3), "mg|millig"),
+    (Unit("ug", "acceleration", "g", 1e-6), "ug|microg"),
     (Unit("m/s2", "acceleration", "m/s2"), f"(?:m|{_metres()}){_PER_SECOND_SQUARED}"),
     (Unit("cm/s2", "acceleration", "m/s2", 1e-2), f"cm{_PER_SECOND_SQUARED}|gal"),
     (Unit("mm/s2", "acceleration", "m/s2", 1e-3), f"mm{_PER_SECOND_SQUARED}"),
@@ -83,7 +85,8 @@ _NO_UNIT = {"", "-", "--", "1", "none", "n/a", "unit", "units", "unitless", "unk
 
 def _folded(text: str) -> str:
     # NFKC turns superscripts into digits and the micro sign into a Greek mu.
-    text = _DETECTOR.sub("", unicodedata.normalize("NFKC", text).casefold())
+    # Excel opens UTF-8 as Windows-1252, and so saves an Â before each of them.
+    text = _DETECTOR.sub("", unicodedata.normalize("NFKC", text.replace("Â", "")).casefold())
     return re.sub(r"[\s^*·._()\[\]{}]", "", text).replace("μ", "u").replace("\u2212", "-")
 
 

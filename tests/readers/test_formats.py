@@ -52,7 +52,7 @@ def test_a_matrix_reads_alike_by_rows_and_by_columns(write, turn):
 
 
 def test_a_square_matrix_is_refused():
-    assert "square" in refusal(w.npy(np.eye(64))).detail
+    assert "64 by 64" in refusal(w.npy(np.eye(64))).detail
 
 
 def test_structured_and_big_endian_arrays():

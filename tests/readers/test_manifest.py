@@ -112,3 +112,10 @@ def test_the_public_manifest(data_dir):
     for entry in entries[::9]:
         assert validate(BearingRequest, entry.load({})).sample_rate_hz >= 12_000
         assert {"label", "bearing_id"} <= entry.extra.keys()
+
+
+def test_a_speed_that_may_be_in_thousands_stops_the_run(tmp_path):
+    with pytest.raises(InvalidRequest, match=r"points\.csv: .* 1\.797 may be"):
+        entries_of(tmp_path, "file;shaft_rpm\na.npy;1.797\nb.npy;1.480\n")
+    slow, _ = entries_of(tmp_path, "file;shaft_rpm\na.npy;1.797\nb.npy;12.5\n")
+    assert slow.fields == {"shaft_rpm": "1.797"}
