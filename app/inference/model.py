@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from app.errors import UnusableModel
 from app.inference.card import CARD_FILE, FORMAT_VERSION, NETWORK_FILE, Card
+from app.inference.rewrite import with_banded_convolution
 from app.inference.session import CPU, CUDA, open_session
 from app.samples import Float32
 
@@ -34,6 +35,8 @@ class Model:
     def __init__(self, card: Card, network: bytes, *, provider: str = CPU) -> None:
         self.card = card
         self.class_names = tuple(entry.name for entry in card.classes)
+        if provider == CPU and card.kind == "bearing_window":
+            network = with_banded_convolution(network, image_side=card.input.shape[0])
         self._session = open_session(network, provider=provider)
         self.provider: str = self._session.get_providers()[0]
         self._input_name = self._session.get_inputs()[0].name

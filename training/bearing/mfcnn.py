@@ -3,9 +3,10 @@
 from typing import Any, Literal
 
 import keras
-import numpy as np
 import tensorflow as tf
 from keras import layers
+
+from app.inference.rewrite import column_taps
 
 Pooling = Literal["average", "max"]
 
@@ -27,9 +28,7 @@ class WideConvolution(layers.Conv2D):  # type: ignore[misc]
         strips = tf.signal.frame(
             tf.reshape(padded, [-1, (height + side - 1) * row]), side * row, row
         )
-        # taps[i, o, t] is 1 where kernel column t carries input column i to output column o.
-        offsets = np.subtract.outer(np.arange(width), np.arange(width)) + before
-        taps = (offsets[..., None] == np.arange(side)).astype(np.float32)
+        taps = column_taps(width, side)
         banded = tf.reshape(tf.einsum("iot,rtcf->ricof", taps, self.kernel), [side * row, -1])
         product = tf.reshape(strips, [-1, side * row]) @ banded
         return tf.reshape(product, [-1, height, width, self.filters])

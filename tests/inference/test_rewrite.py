@@ -1,0 +1,32 @@
+import numpy as np
+import onnx
+import pytest
+
+from app.inference.model import load_model
+from app.inference.registry import SHIPPED
+from app.inference.rewrite import with_banded_convolution
+from app.inference.session import CPU, open_session
+
+
+def network_of(name):
+    return (SHIPPED / name / "model.onnx").read_bytes()
+
+
+def convolutions(network):
+    return sum(node.op_type == "Conv" for node in onnx.load_from_string(network).graph.node)
+
+
+@pytest.mark.parametrize("count", [1, 45])
+def test_the_served_window_model_gives_the_files_own_probabilities(count):
+    network = network_of("mfcnn-cwru")
+    assert convolutions(with_banded_convolution(network, image_side=20)) == 2
+    images = np.random.default_rng(count).normal(size=(count, 20, 20, 1)).astype(np.float32)
+    plain = open_session(network, provider=CPU)
+    (expected,) = plain.run(None, {plain.get_inputs()[0].name: images})
+    np.testing.assert_allclose(load_model(SHIPPED / "mfcnn-cwru").run(images), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["mfcnn-envelope", "orbit-compact", "orbit-lenet"])
+def test_a_network_that_starts_another_way_is_left_alone(name):
+    network = network_of(name)
+    assert with_banded_convolution(network, image_side=32) == network
