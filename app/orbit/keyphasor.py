@@ -118,7 +118,7 @@ def _edges(keyphasor: Float32, baseline: float, trigger: float) -> Reals:
         return edges
     # Sampling that the keyphasor starts and paces takes a sample at the very edge.
     paced = (rises + 1 == (rises[0] + 1) * np.arange(1, rises.size + 1)).all()
-    return rises + 1.0 if paced else edges
+    return rises.astype(np.float64) + 1 if paced else edges
 
 
 def _follow(edges: Reals, time: float, interval: float) -> tuple[list[float], int]:

@@ -99,7 +99,7 @@ def infer_motion(samples: Points, *, sample_rate_hz: float | None) -> Motion | N
     elif lag and (not loop or samples.size > (1 + MIN_OVERLAP_SHARE) * lag):
         # So short a match may be chance, in a path that wanders.
         trip = fit_trip(samples, period=lag, noise_power=noise_power)
-        repeated = trip if trip.unsteady < SLIGHT_SHARE else loop and loop.motion
+        repeated = trip if trip.unsteady < SLIGHT_SHARE else loop.motion if loop else None
     elif loop and loop.cycles == 1 and only_crosses_its_start(samples):
         return NO_FULL_TRIP
     elif loop:
@@ -116,7 +116,7 @@ def line_turns(samples: Points, spectrum: HannSpectrum, summit: int) -> Reals:
     sense = 1 if abs(spectrum.bins[summit]) >= abs(spectrum.bins[-summit]) else -1
     frequency = sense * spectrum.locate(summit) / spectrum.bins.size
     if spectrum.is_sharp(summit):
-        return np.arange(samples.size) * abs(frequency)
+        return np.arange(samples.size, dtype=np.float64) * abs(frequency)
     return turns_from_line(samples - trend_of(samples), cycles_per_sample=frequency)
 
 

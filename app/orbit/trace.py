@@ -99,9 +99,9 @@ def _liveliest_stretch(x: Float32, y: Float32, *, length: int) -> tuple[int, int
     blocks = x.size // block
     if blocks <= BLOCKS_PER_STRETCH:
         return 0, x.size
-    variance = sum(
+    x_variance, y_variance = (
         channel[: blocks * block].reshape(blocks, block).var(axis=1, dtype=float)
         for channel in (x, y)
     )
-    first = int(np.convolve(variance, np.ones(BLOCKS_PER_STRETCH), "valid").argmax())
+    first = int(np.convolve(x_variance + y_variance, np.ones(BLOCKS_PER_STRETCH), "valid").argmax())
     return first * block, (first + BLOCKS_PER_STRETCH) * block

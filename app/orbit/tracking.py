@@ -137,7 +137,8 @@ def _basis() -> Reals:
 @cache
 def _parabolas() -> Reals:
     """The first three rows of the basis as power series."""
-    return np.linalg.lstsq(np.vander(_GRID, 3, increasing=True), _basis()[:3].T)[0].T
+    series = np.linalg.lstsq(np.vander(_GRID, 3, increasing=True), _basis()[:3].T)[0]
+    return series.T.astype(np.float64)
 
 
 @cache

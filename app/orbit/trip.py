@@ -114,7 +114,7 @@ def closed_loop(samples: Points) -> Loop | None:
     motion = Motion(
         harmonics=harmonics,
         noise=np.full(harmonics.shape[1], 0.0 if uneven else noise),
-        turns=np.arange(samples.size) * (trips / samples.size),
+        turns=np.arange(samples.size, dtype=np.float64) * (trips / samples.size),
         points=samples[: samples.size // trips] if trips == 1 or copies else None,
         evenly_timed=not uneven,
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -64,7 +65,7 @@ def shape_score(orbits: list[SimulatedOrbit], found: list[OrbitDiagnosis]) -> Sh
     return ShapeScore(
         len(orbits),
         float(np.mean(shapes)),
-        float(np.mean(grades or [math.nan])),
+        float(np.mean(grades)) if grades else math.nan,
         {name: float(np.median(values)) for name, values in errors.items()},
     )
 
@@ -95,6 +96,12 @@ def agreeing_views(rng: Generator, model: Model, orbits: list[SimulatedOrbit]) -
         level = varied(rng, replace(USUAL, noise=0))
         tilted = replace(level, probe_angles_deg=(45, 135))
         seed, radius_um = int(rng.integers(2**32)), 10 ** rng.uniform(1, 2.5)
+        ways: list[tuple[Conditions, dict[str, Any]]] = [
+            (level, {}),
+            (tilted, {}),
+            (level, {"unit": "um", "scale": radius_um}),
+            (level, {"unit": "mil", "scale": radius_um / 25.4}),
+        ]
         views = [
             request_for(
                 record(np.random.default_rng(seed), orbit_path(orbit), conditions),
@@ -103,12 +110,7 @@ def agreeing_views(rng: Generator, model: Model, orbits: list[SimulatedOrbit]) -
                 rotation="ccw",
                 **fields,
             )
-            for conditions, fields in (
-                (level, {}),
-                (tilted, {}),
-                (level, {"unit": "um", "scale": radius_um}),
-                (level, {"unit": "mil", "scale": radius_um / 25.4}),
-            )
+            for conditions, fields in ways
         ]
         told = [
             (found.fault, found.severity, found.shape, found.shape_severity, found.precession)
