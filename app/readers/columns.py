@@ -64,6 +64,9 @@ def axis_of(column: Column, *, first: bool = False) -> Axis | None:
     named = axis_named(column.name, column.unit)
     if is_only_an_axis(column.name, column.unit):
         return named
+    # A speed or a temperature may rise as steadily as time does.
+    if names_an_auxiliary(column.name):
+        return None
     values = column.values
     if values.size < (2 if named else _SHORTEST_UNNAMED_AXIS) or values.dtype.kind not in "fiu":
         return None
@@ -83,8 +86,7 @@ def axis_of(column: Column, *, first: bool = False) -> Axis | None:
     straight = np.ptp(values - np.linspace(values[0], values[-1], values.size))
     if straight > 0.1 * np.ptp(values) and not (first and rises > steps.size / 2):
         return None
-    # A speed or a temperature may rise as steadily as time does.
-    if find_unit(column.unit) or names_an_auxiliary(column.name):
+    if find_unit(column.unit):
         return None
     return "time" if column.facts.axis_unit or np.any(values % 1) else "index"
 
@@ -162,8 +164,9 @@ def _cut_short(time: Column, locate: Locate) -> Timebase:
 
 def channel_of(column: Column, timebase: Timebase, locate: Locate = sample_number) -> Channel:
     """One signal column as a channel, with the first thing that is wrong with it."""
+    own_unit = None if (column.name.casefold(), column.unit) == ("s", "s") else column.unit
     # A unit stated for the whole file may be its axis's.
-    unit = column.unit or (None if axis_named("", column.facts.unit) else column.facts.unit)
+    unit = own_unit or (None if axis_named("", column.facts.unit) else column.facts.unit)
     stated_hz, measured_hz = column.facts.sample_rate_hz, timebase.sample_rate_hz
     # Rounded stamps are less exact than a stated rate, unless that is rounded more.
     close = stated_hz and measured_hz and abs(stated_hz / measured_hz - 1) < 1e-3

@@ -20,6 +20,7 @@ _MOMENT = re.compile(r"\d+[-/.]\w+[-/.]\d|\d+:\d\d")
 _UNIT_ROWS = (["unit"], ["units"], ["einheit"], ["y", "unit"], ["y", "units"])
 _NAME_ROWS = (["name"], ["names"], ["channel"], ["channels"], ["channel", "name"])
 _MOTIONS = ("acceleration", "velocity", "displacement")
+_REMARKS = {"machine", "direction", "operator", "location", "site", "plant", "comment"}
 # A header further up than this belongs to something else.
 _HEADER_LINES = 12
 
@@ -46,7 +47,7 @@ def read_header(lines: list[str], layout: Layout) -> Header:
         label = words(row[0]) if row else []
         if len(row) == width > 1 and label in _UNIT_ROWS and not any(units):
             units, labelled_units = ["", *row[1:]], True
-        elif any(titles) or len(row) != width:
+        elif any(titles) or len(row) != width or _is_remark(row, layout):
             continue
         elif not any(units) and _are_units(row, named_above=_names_above(rows, position, layout)):
             units = row
@@ -124,20 +125,29 @@ def _plausible(cells: list[str]) -> bool:
     )
 
 
+def _is_remark(row: list[str], layout: Layout) -> bool:
+    """Over two columns with no header, `Direction,H` is as wide as one."""
+    return len(row) == 2 and layout.kinds[0] != "text" and "".join(words(row[0])) in _REMARKS
+
+
 def _names_above(rows: list[list[str]], position: int, layout: Layout) -> bool:
     above = rows[position - 1] if position else []
-    return len(above) == len(layout.kinds) and all(above[1:2]) and _are_names(above, layout)
+    if len(above) != len(layout.kinds) or not all(above[1:2]) or _is_remark(above, layout):
+        return False
+    # Under "Pump,P-101", the V of "time,V" is a name.
+    led_by_time = axis_named(rows[position][0]) == "time" and not _plausible(above)
+    return _are_names(above, layout) and not led_by_time
 
 
 def _are_units(row: list[str], *, named_above: bool) -> bool:
-    """Alone, `H,V` names two directions, and `V` under a name is volts."""
+    """Alone, `H,V` names two directions, and `V` under a name is volts. H is never hours."""
     cells = [cell for cell in row if cell]
     if not cells or any(kind_of(cell) == "number" and cell != "1" for cell in cells):
         return False
     if all(cell[0] + cell[-1] in ("[]", "()") for cell in cells):
         return True
     known = [unit for cell in cells if (unit := find_unit(cell))]
-    if not named_above or {"H", "V"} <= set(cells) or cells[:2] == ["h", "v"]:
+    if not named_above or "H" in cells or cells[:2] == ["h", "v"]:
         return False
     return 2 * (len(known) + sum(map(is_spectral, cells))) >= sum(c != "-" for c in cells) > 0
 

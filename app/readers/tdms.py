@@ -6,7 +6,7 @@ from typing import Any
 
 from nptdms import TdmsFile
 
-from app.readers.arrays import MAX_VALUES
+from app.readers.arrays import MAX_VALUES, SHORTEST_RECORD
 from app.readers.columns import Column, axis_of, channels_of, titled
 from app.readers.facts import Facts, facts_in
 from app.readers.recording import (
@@ -31,6 +31,7 @@ def read_tdms(content: bytes) -> Recording:
     if sum(lengths) > MAX_VALUES:
         raise expands_too_far()
     file = TdmsFile.read(io.BytesIO(content))
+    shortest = SHORTEST_RECORD if max(lengths, default=0) >= SHORTEST_RECORD else 2
     found, speeds = [], set()
     for group in file.groups():
         facts = facts_in(group.properties).over(facts_in(file.properties))
@@ -38,7 +39,7 @@ def read_tdms(content: bytes) -> Recording:
         columns = [
             _column(channel, facts)
             for channel in group.channels()
-            if len(channel) > 1 and channel.dtype.kind in "biufcM"
+            if len(channel) >= shortest and channel.dtype.kind in "biufcM"
         ]
         # A channel with timing of its own is a waveform, whatever its values do.
         axes = [

@@ -12,6 +12,7 @@ _SEPARATOR = re.compile(r"\s+in\s+|\s*[/,:]\s*|[\s_.-]+", re.IGNORECASE)
 # The g of "Accel (100 mV/g)" is no unit of the samples, which may well be volts.
 _SENSITIVITY = re.compile(r"(?<![a-z])(?:mv|pc|lsb|counts|(?<=\d)\s?v)\s*/\s*$", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]+(?![a-zà-öø-ÿ])|[A-Z]?[a-zà-öø-ÿ]+|\d+|[^\W\d_]+")
+_DURATION = re.compile("^dt|delta|period|interval|duration")
 
 _TIME_WORDS = {"time", "times", "timestamp", "datetime", "elapsed", "t", "ts", "tout", "date"}
 _TIME_WORDS |= {"zeit", "temps", "tiempo", "tempo", "tijd", "tid", "czas"}
@@ -94,6 +95,9 @@ def is_only_an_axis(name: str, unit: str | None) -> bool:
     """Whether a title can mean nothing but an axis, whatever the values under it."""
     known = find_unit(unit)
     plain = "".join(words(name))
+    # Many call a signal s, and a period is in seconds without being time.
+    if plain == "s" or (_DURATION.search(plain) and _TIME_WORDS.isdisjoint(words(name))):
+        return False
     return bool(known and known.quantity == "time") or plain in (
         *("time", "timestamp", "datetime", "date", "zeit", "index", "idx", "angle", "theta"),
     )

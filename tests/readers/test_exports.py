@@ -64,8 +64,29 @@ def test_what_only_looks_like_a_rate_or_a_unit(text):
     assert_channels(read(text), A)
 
 
-def test_a_rising_speed_is_not_time():
-    fields = bearing_fields(read("speed,a\n" + rows(1000 + INDEX / 1000, A)), {})
+@pytest.mark.parametrize(
+    "content",
+    [
+        w.mat({"s": A, "fs": RATE_HZ}),
+        "t,S\n" + rows(TIME_S, A),
+        "Time (s),Tacho period (ms),a\n" + rows(TIME_S, 33 + B, A),
+        "Pump,P-101\ntime,H\n" + rows(TIME_S, A),
+        "Pump,P-101\ntime,V\n" + rows(TIME_S, A),
+        "Machine,Pump\nDirection,V\n" + rows(TIME_S, A),
+        "Sample rate,12000\nPump 3\nH\n" + rows(A),
+        w.tdms(("run", "a", A, {"wf_increment": 1 / RATE_HZ}), ("setup", "gains", B[:3], {})),
+    ],
+    ids=range(8),
+)
+def test_the_one_waveform_is_found(content):
+    fields = bearing_fields(read(content), {"unit": "g"})
+    assert fields["sample_rate_hz"] == RATE_HZ
+    assert_allclose(fields["signal"], A, rtol=1e-6)
+
+
+@pytest.mark.parametrize("title", ["speed", "Speed (Hz)"])
+def test_a_rising_speed_is_not_time(title):
+    fields = bearing_fields(read(f"{title},a\n" + rows(1000 + INDEX / 1000, A)), {})
     assert list(fields) == ["signal"]
     assert_allclose(fields["signal"], A, rtol=1e-6)
 
