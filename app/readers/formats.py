@@ -70,7 +70,7 @@ def read_here(kind: str, content: bytes) -> Recording:
     try:
         with np.errstate(all="ignore"):
             return _finished(reader(content))
-    except RotordxError:
+    except (RotordxError, ImportError):  # a broken installation is not the file's fault
         raise
     except MemoryError:
         raise expands_too_far() from None
