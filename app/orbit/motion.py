@@ -9,11 +9,11 @@ from app.orbit.curve import Points, Reals
 from app.orbit.folding import Fold, fold_by, power_of
 from app.orbit.peaks import MEDIAN_OVER_MEAN, Peak, middle_value, trend_of
 from app.orbit.residual import is_white, noise_floor, unsteady_rms
+from app.orbit.sifting import sifted_tones
 from app.orbit.tones import (
     OrderSpectrum,
     Tone,
     find_peaks,
-    fit_tones,
     guard_cycles,
     middle_turn,
     order_spectrum,
@@ -122,7 +122,10 @@ def fit_motion(samples: Points, turns: Reals, *, sample_rate_hz: float | None) -
         if span < MIN_TONE_TRIPS or not is_white(rest - other, reference=reference):
             spectrum = order_spectrum(rest, turns)
             peaks = _peaks(spectrum, turns_per_trip, reference=reference, settled=settled)
-            tones, other = fit_tones(rest, turns, peaks, span=spectrum.turns)
+            fit = sifted_tones(
+                rest, turns, peaks, span=spectrum.turns, turns_per_trip=turns_per_trip
+            )
+            tones, other = fit.tones, fit.fitted
         hum = _hum(tones, (sample_rate_hz or 0) * span / samples.size)
         tones = [tone for tone in tones if tone not in hum and tone.order >= MIN_ORDER]
         longer = _trip_with(tones, turns_per_trip, reference=reference, span=span)

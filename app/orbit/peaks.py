@@ -69,8 +69,8 @@ class HannSpectrum:
         low, high = max(summit - half_width, 1), summit + half_width + 1
         below = power[max(low - FLOOR_BINS, 1) : low].tolist()
         floor = _floor(power[high : high + FLOOR_BINS].tolist())
-        # Noise may fall as steeply as a random walk's, or the peak may be at the end of its band.
-        steepest = floor * (1 + (half_width + FLOOR_BINS / 2) / summit) ** 2
+        # Noise may fall with frequency, or the peak may be at the end of its band.
+        steepest = floor * (1 + (half_width + FLOOR_BINS / 2) / summit)
         highest = max(steepest, _floor(below) if len(below) >= MIN_FLOOR_BINS else 0)
         if power[summit] <= MIN_POWER_OVER_FLOOR * highest:
             return None

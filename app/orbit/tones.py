@@ -26,10 +26,6 @@ WANDER_ORDERS = 0.03
 MIN_SPREAD = 1.1
 # What other lines and the angle leave in a noiseless line's cycles over the record.
 MIN_CYCLES_ERROR = 0.005
-# Noise in a band is sought this far on each side of a line, in orders and at least in bins.
-HUMP_ORDERS, HUMP_BINS = 0.15, 3
-# The highest ripple on a hump of noise seldom has this multiple of the power in the bins about it.
-MIN_POWER_OVER_HUMP = 50
 MAINS_HZ = (50, 60, 100, 120, 150, 180)
 MAINS_TOLERANCE = 0.005
 # Hum reaches both probes in phase, so its two circles are alike; whirl's are far from it.
@@ -64,6 +60,15 @@ class Tone:
 
 
 @dataclass(frozen=True)
+class ToneFit:
+    """`fitted` sums the tones and the drift. `unsteady` is what they leave if no tone may swell."""
+
+    tones: list[Tone]
+    fitted: Points
+    unsteady: Points
+
+
+@dataclass(frozen=True)
 class OrderSpectrum:
     """The spectrum of samples taken evenly in angle. Its bins are 1 / `turns` orders apart."""
 
@@ -90,9 +95,16 @@ def guard_cycles(span: float) -> float:
     return max(HARMONIC_BINS, HARMONIC_ORDERS * span)
 
 
+def is_between_harmonics(cycles: float, span: float, *, turns_per_trip: int) -> bool:
+    """Whether a line of `cycles` in `span` turns is apart from the drift and from each harmonic."""
+    trips = span / turns_per_trip
+    apart = cycles < trips / 2 or abs(math.remainder(cycles, trips)) > guard_cycles(span)
+    return apart and cycles >= MIN_TONE_CYCLES
+
+
 def find_peaks(orders: OrderSpectrum, *, turns_per_trip: int, reference: float) -> list[Peak]:
     """The lines between the trip's harmonics, strongest first. `reference` is 1X's RMS radius."""
-    spectrum, trips = orders.spectrum, orders.turns / turns_per_trip
+    spectrum = orders.spectrum
     half_width = max(MAIN_LOBE_BINS, round(WANDER_ORDERS * orders.turns))
     # A line between two bins, or along a straight line, shows half its size in the nearer bin.
     least_power = (0.5 * MIN_TONE_SHARE * reference) ** 2
@@ -101,22 +113,16 @@ def find_peaks(orders: OrderSpectrum, *, turns_per_trip: int, reference: float) 
         if any(abs(summit - peak.cycles) <= half_width for peak in peaks):
             continue
         peak = spectrum.peak(summit, half_width=half_width)
-        if peak is None or peak.cycles < MIN_TONE_CYCLES:
-            continue
-        if peak.cycles < trips / 2 or abs(math.remainder(peak.cycles, trips)) > guard_cycles(
-            orders.turns
-        ):
+        if peak and is_between_harmonics(peak.cycles, orders.turns, turns_per_trip=turns_per_trip):
             peaks.append(peak)
     return peaks[:MAX_TONES]
 
 
-def fit_tones(
-    samples: Points, turns: Reals, peaks: list[Peak], *, span: float
-) -> tuple[list[Tone], Points]:
-    """Fit `peaks` and the drift to `samples`; return the tones and the sum of all that was fitted.
+def fit_tones(samples: Points, turns: Reals, peaks: list[Peak], *, span: float) -> ToneFit:
+    """Fit `peaks` and the drift to `samples`.
 
     Each tone may grow or turn steadily over the record's `span` of turns. That absorbs the error of
-    its peak's frequency, and measures it. A peak that proves to be a ripple on noise is left out.
+    its peak's frequency, and measures it.
     """
     middle = middle_turn(turns)
     time = (turns - middle) / span
@@ -135,7 +141,7 @@ def fit_tones(
     left = samples - fitted
     noise = math.sqrt(np.vdot(left, left).real) / samples.size
 
-    tones, powers = [], []
+    tones = []
     columns = weights[: 4 * count].reshape(4, count).T.tolist()
     for at, peak in enumerate(peaks):
         positive, negative, positive_slope, negative_slope = columns[at]
@@ -150,32 +156,6 @@ def fit_tones(
         error = max(0.39 * noise / math.sqrt(power), MIN_CYCLES_ERROR) / span
         error *= max(order, 1)  # the angle's own error counts once for each cycle a turn
         tones.append(Tone(order, (positive * at_zero, negative * at_zero.conjugate()), error))
-        powers.append(power * abs(at_zero) ** 2)
         slip = 1j * turning.imag / power
         weights[2 * count + at], weights[3 * count + at] = slip * positive, -slip * negative
-    if peaks:
-        # The tones held steady: noise can mimic one that is free to swell.
-        ratios = _over_hump(samples - weights @ rows, peaks, powers, span=span)
-        if min(ratios) < MIN_POWER_OVER_HUMP:
-            faintest = peaks[ratios.index(min(ratios))]
-            return fit_tones(samples, turns, [p for p in peaks if p is not faintest], span=span)
-    return tones, fitted
-
-
-def _over_hump(left: Points, peaks: list[Peak], powers: list[float], *, span: float) -> list[float]:
-    """Each line's power over that of a bin of `left` near it.
-
-    A peak is found against a floor that lies outside its window's lobe, which in a short record is
-    outside a whole band of noise. With the lines taken out, the nearest bins can be read.
-    """
-    reach = max(HUMP_BINS, round(HUMP_ORDERS * span))
-    bins = fft.fft(left, norm="forward")
-    ratios = []
-    for peak, power in zip(peaks, powers, strict=True):
-        centre = round(peak.cycles)
-        low, high = max(centre - reach, 1), centre + reach + 1
-        sides = bins[low:high], bins[1 - high : bins.size + 1 - low]
-        one, other = (np.vdot(side, side).real / side.size for side in sides)
-        # Noise turns both ways alike. A line that wanders or swells spreads in its own direction.
-        ratios.append(power / (math.sqrt(one * other) + 1e-30))
-    return ratios
+    return ToneFit(tones, fitted, samples - weights @ rows if peaks else left)

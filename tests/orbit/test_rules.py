@@ -162,3 +162,18 @@ def test_whirl_in_a_part_of_the_record_is_neither_healthy_nor_unbalance(models, 
     found = answer(models, path, unit="um", **BY_RPM)
     assert found.fault in ("oil_whirl", "unknown")
     assert "whirl" in found.explanation
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_whirl_is_found_in_a_short_coarse_noisy_record(models, seed):
+    turns = revolutions(8, samples=32.3)
+    path = noisy(circles(turns, {1: 0.8, -1: 0.2, 0.38 + 0.01 * seed: 1 / 3}), 0.13, seed)
+    assert answer(models, path, samples_per_revolution=32.3).fault == "oil_whirl"
+
+
+@pytest.mark.parametrize("other", [0.3, 0.55, 0.6])
+def test_two_lines_under_one_lobe_are_not_taken_for_noise(models, other):
+    diagnosis = judged(models, {1: 1, 0.43: 0.4, -0.43: 0.15, other: 0.3, -other: 0.12}, 12)
+    assert diagnosis.fault == "oil_whirl"
+    below = [line.order for line in diagnosis.spectrum.lines if line.order < 1]
+    assert below == pytest.approx(sorted([0.43, other]), abs=0.005)
