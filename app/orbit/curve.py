@@ -37,6 +37,8 @@ MIN_SWING = 0.3
 BODY_ORDERS, MAX_GAP_ORDERS = (4, 20), 16
 # An order this far under its neighbours is empty. Fewer filled ones than this are lines, not noise.
 EMPTY_SHARE, MIN_NOISE_ORDERS = 1e-3, 10
+# A point that makes the seam this much smoother belongs to the curve.
+SMOOTHER_SEAM = 0.2
 # Spline knots closer than this, in radii, would turn rounding into curvature.
 MIN_KNOT_SPACING = 2e-3
 SPLINE_DEGREE, MIN_SPLINE_SAMPLES = 5, 12
@@ -72,8 +74,8 @@ def smooth_curve(samples: Points) -> Curve | None:
     if not 0 < scale < np.inf:
         return None
     path *= 1 / scale
-    if abs(path[-1] - path[0]) < 0.25 * min(abs(path[1] - path[0]), abs(path[-1] - path[-2])):
-        path = path[:-1]  # the first point, repeated to close the curve
+    if _repeats_first_point(path):
+        path = path[:-1]
 
     top = min((len(path) - 1) // 2, MAX_POINTS // 2 - 1)
     amplitudes = fft.fft(path, norm="forward")[_harmonics(top)[0]]
@@ -86,6 +88,17 @@ def smooth_curve(samples: Points) -> Curve | None:
         if left_over < wrinkles**2:
             return _curve(_series(amplitudes, body), origin, scale)
     return curve
+
+
+def _repeats_first_point(path: Points) -> bool:
+    """Whether the last point only closes the curve. The two beside a sharp tip are close too."""
+    third, second, last, first, next_one = path[[-3, -2, -1, 0, 1]].tolist()
+    if abs(last - first) >= 0.25 * min(abs(next_one - first), abs(last - second)):
+        return False
+    # Third differences across the seam, with the last point and without it.
+    kept = abs(next_one - 3 * first + 3 * last - second)
+    dropped = abs(next_one - 3 * first + 3 * second - third)
+    return kept >= SMOOTHER_SEAM * dropped
 
 
 def _curve(motion: Points, origin: complex, scale: float) -> Curve:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis.strategies import booleans, floats, integers, sampled_from
 
 from app.orbit.indicators import survey_curve
@@ -57,6 +57,7 @@ def test_slenderness_is_by_extent_not_by_moments():
     assert pytest.approx(math.sqrt(3) / 2, abs=2e-3) == measured(triangle).C
 
 
+@example(bow=1.0, width=0.0625, count=64, start=math.pi / 64)  # the seam straddles a tip
 @given(bow=floats(0.08, 1.2), width=floats(0.05, 0.3), count=COUNTS, start=floats(0, 7))
 def test_bending_of_a_bent_ellipse(bow, width, count, start):
     t = np.linspace(-0.6, 0.6, 60_001)
