@@ -92,12 +92,13 @@ def smooth_curve(samples: Points) -> Curve | None:
 
 def _repeats_first_point(path: Points) -> bool:
     """Whether the last point only closes the curve. The two beside a sharp tip are close too."""
-    third, second, last, first, next_one = path[[-3, -2, -1, 0, 1]].tolist()
-    if abs(last - first) >= 0.25 * min(abs(next_one - first), abs(last - second)):
+    gap = abs(path[-1] - path[0])
+    if gap >= 0.25 * min(abs(path[1] - path[0]), abs(path[-1] - path[-2])):
         return False
-    # Third differences across the seam, with the last point and without it.
-    kept = abs(next_one - 3 * first + 3 * last - second)
-    dropped = abs(next_one - 3 * first + 3 * second - third)
+    if gap <= ROUNDING_FLOOR:
+        return True
+    # A point too many or too few is a kink, which shows in every harmonic.
+    kept, dropped = (_median(np.abs(fft.fft(points))) for points in (path, path[:-1]))
     return kept >= SMOOTHER_SEAM * dropped
 
 
