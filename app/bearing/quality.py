@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 
 from app.bearing.batch import Batch
 from app.bearing.request import BearingRequest
-from app.bearing.stuck import MIN_CLIPPED, MIN_GAP, clipped_samples, find_gaps, is_few_levels
+from app.bearing.stuck import (
+    CLIPPED_SHARE,
+    MIN_CLIPPED,
+    MIN_GAP,
+    clipped_samples,
+    find_gaps,
+    is_few_levels,
+)
 from app.bearing.velocity import M_S2
 from app.diagnosis import Notice
 from app.samples import Float32
@@ -19,11 +26,17 @@ LONG_S = 0.4
 SPECTRUM_REACH = 1.8
 # Noise's magnitudes have their mean 1.9 standard deviations above zero, and any other's less.
 SPECTRUM_MEAN = 2.2
+# In dB, noise's magnitudes hang down from their trend with a skewness of -1.14, and their lowest
+# tenth lies 1.6 times as far from the median as their highest. A few knocks skew only the ends.
+DB_SKEWNESS, DB_LOPSIDED = (-1.6, -0.7), 1.3
+DB_SAMPLES, DB_TREND_SAMPLES = 4096, 32
 # Means over this long keep what is under about 2 Hz, where no accelerometer reads a machine.
 DRIFT_BLOCK_S = 0.25
 MIN_DRIFT_BLOCKS = 4
 # Shares of the variance. A brief record must also climb or fall all the way, or it may be 1X.
 DRIFT_SHARE, BRIEF_DRIFT_SHARE = 0.1, 0.75
+# Pink noise has a tenth or more of its power down there too, but as much in the next octaves.
+PINK_OCTAVES, OVER_PINK, SURE_DRIFT_SHARE = 3, 3.0, 0.5
 # The level falls by 26 dB, for an eighth of the record on end.
 LEVEL_BLOCKS, FADED_POWER = 16, 0.05**2
 MAINS_HZ, MAINS_TOLERANCE, MAINS_HARMONICS, HUM_SHARE = (50, 60), 0.004, 9, 0.95
@@ -89,6 +102,12 @@ def _examine(batch: Batch, row: int, request: BearingRequest, rate_hz: float) ->
             "Send the time waveform."
         )
         return [Problem(Notice("spectrum_not_waveform", message), fatal=True)]
+    if len(repeats) < CLIPPED_SHARE * len(raw) and _is_decibels(standard):
+        message = (
+            "The values hang down from their trend as a spectrum's do in dB. "
+            "Send the time waveform."
+        )
+        return [Problem(Notice("spectrum_not_waveform", message), fatal=True)]
     if request.unit and rms * M_S2[request.unit] < NOISE_FLOOR_M_S2 and _is_white(standard):
         return [_unplugged(f"The record is white noise of only {rms:.2g} {request.unit} RMS")]
     if long and records.kurtosis[row] < HUM_KURTOSIS and _is_hum(standard, rate_hz, shaft_hz):
@@ -146,6 +165,22 @@ def _is_one_sided(standard: Float32) -> bool:
     return below < SPECTRUM_MEAN and standard.max() > SPECTRUM_REACH * below
 
 
+def _is_decibels(standard: Float32) -> bool:
+    """Whether the last samples, where a spectrum is mostly noise, are the logarithms of noise."""
+    if len(standard) < DB_SAMPLES:
+        return False
+    blocks = standard[-DB_SAMPLES:].reshape(-1, DB_TREND_SAMPLES).astype(np.float64)
+    rest = (blocks - blocks.mean(axis=1, keepdims=True)).ravel()
+    power, cubes = float(rest @ rest), float(np.square(rest) @ rest) * DB_SAMPLES**0.5
+    if not DB_SKEWNESS[0] * power**1.5 < cubes < DB_SKEWNESS[1] * power**1.5:
+        return False
+    low, middle, high = np.quantile(rest, [0.1, 0.5, 0.9])
+    # A lopsided waveform is smooth, where one bin says little of the next but one.
+    limit = 2 * WHITE_CORRELATION * power
+    is_rough = all(abs(rest[lag:] @ rest[:-lag]) < limit for lag in range(2, 9))
+    return bool(is_rough and middle - low > DB_LOPSIDED * (high - middle))
+
+
 def _is_white(standard: Float32) -> bool:
     limit = WHITE_CORRELATION * len(standard)
     return all(abs(standard[lag:] @ standard[:-lag]) < limit for lag in range(1, 5))
@@ -186,6 +221,10 @@ def _drift_share(standard: Float32, rate_hz: float, shaft_hz: float | None) -> f
     means = _block_means(standard, max(count, MIN_DRIFT_BLOCKS))
     share = float(means @ means) / len(means)
     if duration_s >= MIN_DRIFT_BLOCKS * shortest_s:
-        return share if share > DRIFT_SHARE else 0.0
+        if share <= DRIFT_SHARE:
+            return 0.0
+        finer = _block_means(standard, min(len(means) * 2**PINK_OCTAVES, len(standard)))
+        faster_share = float(finer @ finer) / len(finer) - share
+        return share if share > min(OVER_PINK * faster_share, SURE_DRIFT_SHARE) else 0.0
     one_way = abs(np.sign(np.diff(means)).sum()) == len(means) - 1
     return share if one_way and share > BRIEF_DRIFT_SHARE else 0.0

@@ -53,6 +53,7 @@ BAD = {
     "magnitudes": ("spectrum_not_waveform", abs(np.fft.rfft(RUNNING))),
     "noise's magnitudes": ("spectrum_not_waveform", abs(np.fft.rfft(NOISE))),
     "powers": ("spectrum_not_waveform", abs(np.fft.rfft(RUNNING)) ** 2),
+    "decibels": ("spectrum_not_waveform", 20 * np.log10(abs(np.fft.rfft(NOISE + sine(900))))),
 }
 GOOD = {
     "plain": RUNNING,
@@ -62,6 +63,9 @@ GOOD = {
     "exactly periodic": sine(1000),
     "tiled": np.tile(RUNNING[:500], 70),
     "strong 1X": RUNNING + 5 * sine(12.3),
+    "pink noise": np.fft.irfft(np.fft.rfft(NOISE) / np.arange(1, len(NOISE) / 2 + 2) ** 0.5),
+    "knocks one way": NOISE - 8 * (np.arange(len(NOISE)) % 400 == 0),
+    "lopsided gear mesh": 0.1 * NOISE + sine(1020) + 0.5 * np.cos(2 * np.pi * 2040 * TIME_S),
     "a knock": holed(RUNNING, 777, 30),
     "impacts in silence": np.exp(-3000 * (TIME_S % 0.05)) * sine(3100),
 }
