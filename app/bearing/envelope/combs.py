@@ -17,6 +17,10 @@ LEAD_DB = 4.0
 # A load zone's first two sidebands average 5 dB under their carrier. Neighbours that come closer
 # than this are no sidebands, but the other teeth of a finer comb.
 FINER_COMB_DB = 3.5
+# A narrow load zone's come as close, but have died away by this much half-way to the next carrier.
+MIDWAY_DB = 8.0
+# A comb whose even teeth stand this far over its odd ones has borrowed a family twice as fast.
+COARSER_COMB_DB = 7.0
 # Only the tallest peaks are tried as the first line of a family that no order predicts.
 _SEEDS = 32
 _SCORED = np.arange(1, SCORED_HARMONICS + 1, dtype=np.float64)
@@ -40,6 +44,12 @@ class Comb:
         """The mean height of the first harmonics, with the tallest held near the next."""
         *others, tallest = sorted(self.heights_db[:SCORED_HARMONICS])
         return (sum(others) + min(tallest, others[-1] + LEAD_DB)) / SCORED_HARMONICS
+
+    @property
+    def is_half_rate(self) -> bool:
+        """Whether only the even teeth are a family's."""
+        first, second, third, fourth = self.heights_db[:SCORED_HARMONICS]
+        return min(second - first, second - third, fourth - third) >= COARSER_COMB_DB
 
     @property
     def harmonics(self) -> int:
@@ -104,10 +114,24 @@ def finer_division(heights_db: Float32, comb: Comb, *, lowest: float, first: int
     between = (_SCORED[:2, None, None] + steps / divisions[:, None]) * comb.bins
     between_db = read(heights_db, comb.row, between).mean(axis=(0, 2))
     own_db = read(heights_db, comb.row, _SCORED[:2] * comb.bins).mean()
-    finer = divisions[between_db >= max(own_db - FINER_COMB_DB, LINE_DB)]
+    divisions = divisions[between_db >= max(own_db - FINER_COMB_DB, LINE_DB)]
+    if not divisions.size:
+        return 1
+    midway = np.array([divisions // 2, (divisions + 1) // 2]) / divisions
+    midway_db = read(heights_db, comb.row, (_SCORED[:2, None, None] + midway) * comb.bins)
+    finer = divisions[midway_db.mean(axis=(0, 1)) >= own_db - MIDWAY_DB]
     return int(finer[-1]) if finer.size else 1
 
 
 def sidebands_db(heights_db: Float32, comb: Comb, spacing: float | Float64) -> Float32:
     """The heights `(..., 3, 4)` of two sidebands either side of the first three harmonics."""
     return read(heights_db, comb.row, _SCORED[:3, None] * comb.bins + SIDEBANDS * spacing)
+
+
+def best_sidebands(heights_db: Float32, comb: Comb, low: float, high: float) -> tuple[float, float]:
+    """The spacing from `low` to `high` bins with the tallest sidebands, and their mean height."""
+    spacings = np.arange(low, high + 1)
+    heights = sidebands_db(heights_db, comb, spacings[:, None, None])
+    # Under an even load the second sidebands can be the taller.
+    means = np.maximum(heights[..., 1:3].mean(axis=(1, 2)), heights.mean(axis=(1, 2)))
+    return float(spacings[means.argmax()]), float(means.max())

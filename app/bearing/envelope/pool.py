@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from app.bearing.envelope.beats import discount_beats
 from app.bearing.envelope.combs import (
+    SCORED_HARMONICS,
     Comb,
     best_comb,
     best_free_comb,
+    best_sidebands,
     comb_at,
     finer_division,
     read,
@@ -18,6 +21,7 @@ from app.bearing.envelope.gate import LINE_DB, MIN_HARMONICS, UNMEASURED_SPEED_D
 from app.bearing.envelope.peaks import tolerance_bins
 from app.bearing.envelope.speed import SPEED_TOLERANCE
 from app.bearing.envelope.survey import HARMONICS, Survey
+from app.samples import Float32
 
 # Slip, and a contact angle that changes with the load, move a fault frequency by 1 to 2%.
 SLIP_TOLERANCE = 0.023
@@ -30,6 +34,8 @@ CAGE_ROLL_OFF_DB = 10.0
 _FIRST_HARMONICS = np.array([1.0, 2.0])
 _HIGHER_HARMONICS = np.arange(5.0, 10.0)
 _TOOTH_BINS = 2.0
+# Sidebands are sought up to this many orders, and are the bearing's own within this fraction.
+_FASTEST_SHAFT, _OWN_SPACING = 1.6, 0.04
 _ODD_HALVES = np.array([0.5, 1.5, 2.5])
 # A band with this many shaft or mains lines this deep is hammered by them. Whitening then turns
 # their slightest irregularity into lines of its own, so only a clear family counts there.
@@ -50,23 +56,38 @@ class LinePool:
     def __init__(self, survey: Survey, gate: Gate) -> None:
         self.survey, self.gate = survey, gate
         peaks, shaft = survey.peaks, survey.shaft
-        over_beats = np.clip(peaks.level_db - gate.beat_depth_db, 0, peaks.height_db)
-        weighed = replace(peaks, height_db=np.where(peaks.row % 2, peaks.height_db, over_beats))
-        self.all_db = weighed.raster(survey.level_db.shape)
         locked = survey.locked()
+        weighed = discount_beats(peaks, locked, gate)
+        self.all_db = weighed.raster(survey.level_db.shape)
         self._free = weighed.where(~locked)
         deep = peaks.row[locked & (peaks.level_db > HAMMERED_DEPTH_DB)]
         self._deep_locked_lines = np.bincount(deep // 2, minlength=len(survey.envelopes.bands_hz))
         self.heights_db = self._free.raster(survey.level_db.shape)
-        np.maximum(self.heights_db[1::2], survey.humps_db, out=self.heights_db[1::2])
+        for heights_db in (self.heights_db, self.all_db):
+            np.maximum(heights_db[1::2], survey.humps_db, out=heights_db[1::2])
         self._lowest = max(LOWEST_ORDER * shaft.bins, _FINEST_BINS)
         self.tolerance = SLIP_TOLERANCE + min(shaft.error_bins / shaft.bins, SPEED_TOLERANCE)
+
+    def full_db(self) -> Float32:
+        """The free lines with none discounted as beats, as a fault's shallow sidebands would be."""
+        survey = self.survey
+        heights_db = survey.peaks.where(~survey.locked()).raster(self.heights_db.shape)
+        return np.maximum(heights_db, self.heights_db, out=heights_db)
 
     def comb(self, element: Element) -> Comb:
         """The element's best comb of free lines."""
         centre = self.survey.expected(element)
         comb = best_comb(self.heights_db, centre=centre, tolerance=self.tolerance)
-        return self._tuned(comb) if element == "cage" else comb
+        return self._tuned(comb) if element == "cage" else self._mended(comb)
+
+    def _mended(self, comb: Comb) -> Comb:
+        """The comb with one tooth put back that a locked or claimed line covers."""
+        lost, least, *_ = sorted(comb.heights_db[:SCORED_HARMONICS])
+        if lost > 0 or least < self.gate.score_db:
+            return comb
+        heights_db, tooth = list(comb.heights_db), comb.heights_db.index(lost)
+        heights_db[tooth] = min(comb_at(self.all_db, comb.row, comb.bins).heights_db[tooth], least)
+        return replace(comb, heights_db=tuple(heights_db))
 
     def _tuned(self, comb: Comb) -> Comb:
         """The comb at the spacing that fits its peaks best, which holds to far higher harmonics."""
@@ -86,7 +107,14 @@ class LinePool:
         """The best clear family at any spacing, traced down to its fundamental."""
         lowest = max(self._lowest, lowest_order * self.survey.shaft.bins)
         comb = best_free_comb(self.heights_db, self._free, lowest=lowest)
-        if comb is None or comb.harmonics <= MIN_HARMONICS:
+        if comb is None:
+            return None
+        # The spectra end before the fourth harmonic of a family far faster than the bearing's.
+        reached = int(self.heights_db.shape[1] / comb.bins)
+        is_fast = MIN_HARMONICS <= reached < SCORED_HARMONICS
+        if is_fast and min(comb.heights_db[:reached]) >= self.gate.clear_db:
+            return comb if finer_division(self.all_db, comb, lowest=self._lowest) == 1 else None
+        if comb.harmonics <= MIN_HARMONICS:
             return None
         is_slow = comb.bins < LOWEST_STRIKE_ORDER * self.survey.shaft.bins
         if comb.score_db < (self.gate.clear_db if is_slow else self.gate.unpredicted_db):
@@ -116,6 +144,20 @@ class LinePool:
         # A rolling element's two blows differ, which puts lines half-way, at BSF.
         first = 3 if element == "rolling_element" else 2
         return finer_division(self.all_db, comb, lowest=self._lowest, first=first) == 1
+
+    def has_foreign_sidebands(self, element: Element, comb: Comb) -> bool:
+        """Whether clear sidebands deny the speed that the comb implies, where none was measured."""
+        survey = self.survey
+        if survey.shaft.measured or element == "cage":
+            return False
+        shaft_bins = comb.bins / survey.orders[element]
+        highest = min(_FASTEST_SHAFT * shaft_bins, comb.bins / 2)
+        if highest <= self._lowest:
+            return False
+        spacing, best_db = best_sidebands(self.heights_db, comb, self._lowest / 2, highest)
+        own = np.outer(_FIRST_HARMONICS, [shaft_bins, shaft_bins * survey.orders["cage"]])
+        is_own = np.abs(spacing - np.append(own, comb.bins / 2)) < _OWN_SPACING * spacing + 2
+        return best_db >= self.gate.clear_db and not is_own.any()
 
     def is_cage_knock(self, comb: Comb) -> bool:
         """Whether lines at the cage's rate are blows. Sound bearings swell and fade at it too."""

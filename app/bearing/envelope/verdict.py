@@ -6,6 +6,7 @@ from typing import Literal
 from app.bearing.envelope.analysis import Analysis
 from app.bearing.envelope.evidence import Element
 from app.bearing.envelope.gate import FAINT_MARGIN_DB, MIN_HARMONICS, Gate
+from app.bearing.envelope.pool import SLIP_TOLERANCE
 from app.bearing.result import BearingFault
 
 NETWORK_THRESHOLD = 0.5
@@ -13,13 +14,17 @@ NETWORK_THRESHOLD = 0.5
 _AT_GATE, _MOST = 0.6, 0.99
 # Without the bearing's orders, sidebands are all that tell one element from another.
 SUGGESTION_CONFIDENCE = 0.55
+# The lines fit only if the stated speed is wrong, and nothing else shows that it is.
+UNCONFIRMED_SPEED_CONFIDENCE = 0.75
 # Some real faults leave no line at all, so an empty spectrum is never proof.
 HEALTHY_CONFIDENCE = 0.9
 _HEALTHY_WITHOUT_BEARING = 0.75
 # Slip seldom puts a fault right on a shaft or mains line, but it can.
 _CROWDED_CONFIDENCE = 0.6
 
-Reason = Literal["named", "quiet", "faint", "rival", "disputed", "stray", "hidden", "crowded"]
+Reason = Literal[
+    "named", "quiet", "faint", "rival", "disputed", "stray", "unsteady", "hidden", "crowded"
+]
 
 
 @dataclass(frozen=True)
@@ -37,12 +42,21 @@ def decide(analysis: Analysis, probabilities: dict[str, float], gate: Gate) -> V
     """Weigh the lines that passed the gate against the network's probability for each element."""
     findings, has_bearing = analysis.findings, bool(analysis.survey.orders)
     scores_db = {element: comb.score_db for element, comb in findings.combs.items()}
-    named = tuple(name for name in findings.supported if probabilities[name] >= NETWORK_THRESHOLD)
+    odds = dict(probabilities)
+    if not has_bearing:
+        # The network knows all four elements' lines together, which only a bearing can place.
+        odds |= {name: 1.0 for name, score in scores_db.items() if score >= gate.clear_db}
+    named = tuple(name for name in findings.supported if odds[name] >= NETWORK_THRESHOLD)
+    if analysis.rhythm_hz and named != ("cage",) and (named or not findings.stray):
+        return Verdict("unknown", "unsteady")
     if named and findings.rival:
         return Verdict("unknown", "rival", subject=findings.rival)
     if named:
-        confidence = min(probabilities[name] * _support(scores_db[name], gate) for name in named)
-        confidence *= 1 if has_bearing else SUGGESTION_CONFIDENCE
+        confidence = min(odds[name] * _support(scores_db[name], gate) for name in named)
+        if not has_bearing:
+            confidence *= SUGGESTION_CONFIDENCE
+        elif analysis.misfit(named[0]) > SLIP_TOLERANCE and not analysis.survey.shaft.measured:
+            confidence *= UNCONFIRMED_SPEED_CONFIDENCE
         fault: BearingFault = "compound" if len(named) > 1 else named[0]
         return Verdict(fault, "named", round(confidence, 3), named)
     if findings.stray:

@@ -61,6 +61,13 @@ def explain(verdict: Verdict, analysis: Analysis, found: EnvelopeEvidence) -> st
         lines = "; and ".join(_lines(found, element) for element in verdict.elements)
         parts = " and the ".join(map(_part, verdict.elements))
         return f"{at} has {lines}. That is damage to the {parts}."
+    if verdict.reason == "unsteady" and analysis.rhythm_hz:
+        return (
+            f"The waveform has strong blows, about {analysis.rhythm_hz:.3g} a second "
+            f"({60 * analysis.rhythm_hz / found.shaft_rpm:.2f}X), but no clear family of lines: "
+            "the speed may change during the record, or differ from the one stated. Record for "
+            "longer at a steady speed, measured with a tachometer."
+        )
     if subject is None:
         return _explain_stray(at, found)
     if verdict.reason == "hidden":

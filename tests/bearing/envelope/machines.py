@@ -64,6 +64,14 @@ class Machine:
         self.signal += 2 * hit * self.rng.standard_normal(self.time.size)
         return self
 
+    def speeding_up(self, by):
+        """All that is recorded so far, as if the speed rose by this fraction about its mean."""
+        share = self.time / self.time[-1]
+        time = self.time + by / 2 * self.time[-1] * share * (share - 1)
+        fine = np.fft.irfft(np.fft.rfft(self.signal), 8 * self.time.size) * 8
+        self.signal = np.interp(8 * time * self.rate, np.arange(fine.size), fine)
+        return self
+
     def request(self, **changes):
         fields = {
             "signal": self.signal,
