@@ -26,6 +26,9 @@ LONG_S = 0.4
 SPECTRUM_REACH = 1.8
 # Noise's magnitudes have their mean 1.9 standard deviations above zero, and any other's less.
 SPECTRUM_MEAN = 2.2
+# One transform's least bin is this near zero, in standard deviations, and bins two apart correlate
+# by less than this. Anything else may be a lopsided waveform with an offset, and must show more.
+SPECTRUM_FLOOR, SPECTRUM_SMOOTHNESS, AVERAGED_SPECTRUM_MEAN = 0.1, 0.6, 1.2
 # In dB, noise's magnitudes hang down from their trend with a skewness of -1.14, and their lowest
 # tenth lies 1.6 times as far from the median as their highest. A few knocks skew only the ends.
 DB_SKEWNESS, DB_LOPSIDED = (-1.6, -0.7), 1.3
@@ -96,7 +99,7 @@ def _examine(batch: Batch, row: int, request: BearingRequest, rate_hz: float) ->
 
     if is_few_levels(raw, repeats):
         return [_unplugged("The samples take only a few values, as an idle input's do")]
-    if 0 <= lowest < rms and _is_one_sided(standard):
+    if 0 <= lowest < rms and _is_one_sided(standard, floor=lowest / rms):
         message = (
             "The values rise from zero and are never negative, like a spectrum or a level trend. "
             "Send the time waveform."
@@ -160,9 +163,11 @@ def _block_means(standard: Float32, count: int) -> Float32:
     return np.add.reduce(blocks, axis=-1) / blocks.shape[-1]
 
 
-def _is_one_sided(standard: Float32) -> bool:
+def _is_one_sided(standard: Float32, *, floor: float) -> bool:
     below = -float(standard.min())
-    return below < SPECTRUM_MEAN and standard.max() > SPECTRUM_REACH * below
+    is_rough = standard[2:] @ standard[:-2] < SPECTRUM_SMOOTHNESS * len(standard)
+    mean_limit = SPECTRUM_MEAN if floor < SPECTRUM_FLOOR and is_rough else AVERAGED_SPECTRUM_MEAN
+    return below < mean_limit and standard.max() > SPECTRUM_REACH * below
 
 
 def _is_decibels(standard: Float32) -> bool:

@@ -45,6 +45,13 @@ def test_gain_unit_offset_and_speed_error_change_nothing(
     assert changed.fault == fault
 
 
+@pytest.mark.parametrize("clearance", [0, 0.05, 0.5])
+def test_an_offset_that_lifts_a_lopsided_waveform_just_over_zero_is_no_spectrum(model, clearance):
+    machine = MACHINES["healthy"]
+    lifted = machine.signal - machine.signal.min() + clearance
+    assert machine.diagnose(model, signal=lifted).fault == "healthy"
+
+
 @pytest.mark.parametrize("fault", MACHINES)
 @pytest.mark.parametrize(("up", "down"), [(1, 2), (15, 8), (4, 1)])
 def test_resampling_that_keeps_the_band_changes_nothing(model, fault, up, down):
