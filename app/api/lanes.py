@@ -18,9 +18,10 @@ from app.limits import MIB
 # A window or a few: less work than handing it to a thread costs.
 WINDOW_BYTES = 16 * 1024
 MEDIUM_BYTES = 8 * MIB
-# A batch of this many body bytes keeps the CPU for milliseconds. A GPU wants more at once.
-CPU_BATCH_BYTES = 256 * 1024
-CUDA_BATCH_BYTES = 4 * MIB
+# Body bytes in one batch. On the event loop it must be over in milliseconds. On a thread, more at
+# once keeps each stage's code in the CPU's cache, and fills a GPU.
+LOOP_BATCH_BYTES = 256 * 1024
+THREAD_BATCH_BYTES = 4 * MIB
 # Even the smallest request costs about as much as this many bytes of samples.
 LEAST_WEIGHT_BYTES = 4096
 
@@ -36,10 +37,10 @@ class Lanes:
     """Takes a POST from its first byte to its reply, within bounded memory."""
 
     def __init__(self, process: Callable[[list[Posted]], Sequence[Reply]], *, cuda: bool) -> None:
-        batch_bytes = CUDA_BATCH_BYTES if cuda else CPU_BATCH_BYTES
+        window_bytes = THREAD_BATCH_BYTES if cuda else LOOP_BATCH_BYTES
         self._intake = Intake()
-        self._windows = _Lane(Batcher(process, max_weight=batch_bytes, threaded=cuda), 512)
-        self._small = _Lane(Batcher(process, max_weight=batch_bytes, threaded=True), 128)
+        self._windows = _Lane(Batcher(process, max_weight=window_bytes, threaded=cuda), 512)
+        self._small = _Lane(Batcher(process, max_weight=THREAD_BATCH_BYTES, threaded=True), 128)
         # One at a time, which bounds their working memory. A small file may expand to a large one.
         self._files = _Lane(Batcher(process, max_weight=0, threaded=True), 64)
         self._medium = _Lane(Batcher(process, max_weight=0, threaded=True), 32)

@@ -6,6 +6,7 @@ from bisect import bisect_left
 import numpy as np
 import scipy.fft
 
+from app.bearing.fourier import rfft
 from app.bearing.indicators import Float64
 from app.bearing.options import AccelerationUnit, MachineClass
 from app.bearing.result import Velocity
@@ -44,7 +45,7 @@ def mean_square_velocity(standard: Float32, *, rate_hz: float) -> Float64:
     size = scipy.fft.next_fast_len(length, real=True)
     step_hz = rate_hz / size
     first, last = math.ceil(BAND_HZ[0] / step_hz), math.floor(BAND_HZ[1] / step_hz)
-    band = scipy.fft.rfft(tapered, size)[:, first : last + 1]
+    band = rfft(tapered, size)[:, first : last + 1]
     amplitude = np.abs(band) / (math.tau * step_hz * np.arange(first, first + band.shape[1]))
     # Each fade keeps 3/8 of its power.
     return 2 * np.vecdot(amplitude, amplitude) / (size * (length - 1.25 * fade))

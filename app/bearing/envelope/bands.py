@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from app.bearing.fourier import rfft
 from app.samples import Float32
 
 # Two octaves wide and an octave apart, so that any resonance lies well inside one. They are
@@ -70,7 +71,7 @@ def envelope_spectra(
     count = _segments(standard.size, revolutions=standard.size / sample_rate_hz * shaft_hz)
     length = fft.prev_fast_len(standard.size // count, real=True)
     seconds = length / sample_rate_hz
-    spectra = fft.rfft(standard[: count * length].reshape(count, length))
+    spectra = rfft(standard[: count * length].reshape(count, length), length)
     magnitude = np.abs(spectra)
     empty, content_hz = _content(magnitude, seconds)
     bands_hz = _bands_within(content_hz)
@@ -88,7 +89,7 @@ def envelope_spectra(
             means = envelopes.mean(axis=-1, keepdims=True) + _TINY
             envelopes -= means
             envelopes *= 1 / means
-            power[group] += _line_power(envelopes, resolved)[: len(bins[group])]
+            power[group] += _line_power(envelopes, resolved)
         points = fft.next_fast_len(2 * resolved, real=True)
         slow = fft.irfft(recorded[:, :resolved], points, norm="forward") / length
         direct += _line_power(slow, resolved)
@@ -143,14 +144,14 @@ def _envelopes(
         width = recorded[:, band].shape[1]
         pair[0, :, :width] = recorded[:, band]
         pair[1, :, :width] = whitened[:, band]
-    return np.abs(fft.ifft(shifted, norm="forward", overwrite_x=True))
+    return np.abs(fft.ifft(shifted, norm="forward", overwrite_x=True)[: len(bands)])
 
 
 def _line_power(series: Float32, resolved: int) -> Float32:
     """Squared amplitude spectra of `(..., segments, points)`, summed over the segments."""
     points = series.shape[-1]
     taper = _taper(points) if points <= _SAMPLES_AT_ONCE else _taper.__wrapped__(points)
-    spectra = fft.rfft(series * taper, BINS_PER_RESOLUTION * points)
+    spectra = rfft(series * taper, BINS_PER_RESOLUTION * points)
     return np.square(np.abs(spectra[..., : BINS_PER_RESOLUTION * resolved])).sum(axis=-2)
 
 

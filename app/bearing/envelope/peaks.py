@@ -69,7 +69,15 @@ def running_mean(rows: Float32, reach: int) -> Float32:
 
 def running_max(rows: Float32, reach: int) -> Float32:
     """The maximum along each row over `reach` bins either side."""
-    return np.asarray(cv2.dilate(rows, np.ones((1, 2 * reach + 1), np.uint8)), np.float32)
+    # Each pass doubles the stretch, so the time hardly grows with it as OpenCV's dilation does.
+    count, bins = rows.shape
+    padded = np.full((count, bins + 2 * reach), -np.inf, np.float32)
+    padded[:, reach : reach + bins] = rows
+    stretch = 1
+    while step := min(stretch, 2 * reach + 1 - stretch):
+        padded = np.maximum(padded[:, :-step], padded[:, step:])
+        stretch += step
+    return padded
 
 
 def decibels(power: Float32) -> Float32:
