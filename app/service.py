@@ -55,9 +55,9 @@ def load_models(
     only: Family | None = None,
 ) -> Registry:
     """Load the shipped models and those in `extra`, or raise `UnusableModel`."""
-    # glibc returns freed memory to the system until it has seen a block this large freed. Faulting
-    # it back in would cost each envelope diagnosis over a quarter of its time.
-    bytes(16 * MIB)
+    # glibc hands freed blocks back to the system until it has seen a larger one freed, of under
+    # 32 MiB. Faulting them back in would cost an envelope diagnosis over a quarter of its time.
+    bytes(31 * MIB)
     shipped = model_folders(SHIPPED)
     placement = place(device, trial_network=read_part(shipped[0], NETWORK_FILE))
     folders: dict[str, Path] = {}
