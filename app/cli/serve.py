@@ -2,7 +2,10 @@
 
 import argparse
 import os
+import sys
 from typing import Any
+
+TUNABLES, HUGE_PAGES = "GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"
 
 # Each is also a ROTORDX_* variable, which holds its default.
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -38,6 +41,11 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 def run(args: argparse.Namespace) -> int:
     """Serve until stopped."""
+    # Faulting in a long record's buffers 4 KiB at a time takes as long as parsing it. glibc can ask
+    # for huge pages, but only from a process's start: so start again, unless the operator chose.
+    if sys.platform == "linux" and TUNABLES not in os.environ:
+        os.execve(sys.executable, sys.orig_argv, os.environ | {TUNABLES: HUGE_PAGES})
+
     from app.api.server import serve
     from app.settings import PREFIX, read_settings
 

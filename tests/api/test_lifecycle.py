@@ -1,6 +1,8 @@
 import json
+import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import httpx
@@ -35,6 +37,16 @@ def test_serving_does_not_load_tensorflow(server):
     mapped = [Path(region.path).name for region in psutil.Process(server.process.pid).memory_maps()]
     assert any("onnxruntime" in name for name in mapped)
     assert not any("tensorflow" in name for name in mapped)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the setting is glibc's")
+def test_huge_pages_are_asked_for_unless_the_operator_chose(server):
+    def tunables(running):
+        return psutil.Process(running.process.pid).environ()["GLIBC_TUNABLES"]
+
+    assert tunables(server) == os.environ.get("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
+    with running_server(env={"GLIBC_TUNABLES": "glibc.malloc.hugetlb=0"}) as chosen:
+        assert tunables(chosen) == "glibc.malloc.hugetlb=0"
 
 
 def test_cuda_is_refused_where_it_cannot_load():
