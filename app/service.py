@@ -44,7 +44,7 @@ class Method(Protocol):
 
 @cache
 def _method(family: Family) -> Method:
-    # Imported on demand, so that `rotordx bearing` doesn't wait for OpenCV.
+    # Imported on demand, so that a command waits only for its own family's code.
     return import_module(f"app.{family}.diagnose")
 
 

@@ -67,11 +67,6 @@ def indicators_by_row(records: Records) -> list[Indicators]:
     ]
 
 
-def indicators(signal: Float32) -> Indicators:
-    """RMS, peak, crest factor and kurtosis of one record."""
-    return indicators_by_row(measure(signal.reshape(1, -1)))[0]
-
-
 def joint_indicators(parts: Sequence[Indicators]) -> Indicators:
     """The indicators of equally long windows taken together, each about its own mean."""
     power = math.fsum(part.rms**2 for part in parts) / len(parts)

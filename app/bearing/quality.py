@@ -7,6 +7,7 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from app.bearing.batch import Batch
+from app.bearing.envelope.survey import MAINS_HZ
 from app.bearing.request import BearingRequest
 from app.bearing.stuck import (
     CLIPPED_SHARE,
@@ -42,7 +43,7 @@ DRIFT_SHARE, BRIEF_DRIFT_SHARE = 0.1, 0.75
 PINK_OCTAVES, OVER_PINK, SURE_DRIFT_SHARE = 3, 3.0, 0.5
 # The level falls by 26 dB, for an eighth of the record on end.
 LEVEL_BLOCKS, FADED_POWER = 16, 0.05**2
-MAINS_HZ, MAINS_TOLERANCE, MAINS_HARMONICS, HUM_SHARE = (50, 60), 0.004, 9, 0.95
+MAINS_TOLERANCE, MAINS_HARMONICS, HUM_SHARE = 0.004, 9, 0.95
 # A sine's kurtosis is 1.5 and noise's 3, so hum that holds nearly all the power is under this.
 HUM_KURTOSIS = 2.5
 # About an industrial accelerometer's own noise. A machine this quiet would still not be white.

@@ -37,10 +37,6 @@ class BearingRequest(BearingOptions):
         """The name that the samples came under."""
         return "windows" if self.signal is None else "signal"
 
-    @property
-    def sample_count(self) -> int:
-        return self.samples.size
-
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if self.signal is not None and self.windows is not None:

@@ -98,7 +98,7 @@ def _repeats_first_point(path: Points) -> bool:
     if gap <= ROUNDING_FLOOR:
         return True
     # A point too many or too few is a kink, which shows in every harmonic.
-    kept, dropped = (_median(np.abs(fft.fft(points))) for points in (path, path[:-1]))
+    kept, dropped = (middle_value(np.abs(fft.fft(points))) for points in (path, path[:-1]))
     return kept >= SMOOTHER_SEAM * dropped
 
 
@@ -185,7 +185,7 @@ def _noise(sizes: Reals) -> tuple[float, float]:
     filled = sizes[sizes > EMPTY_SHARE * sizes.max()]
     if len(filled) < max(MIN_NOISE_ORDERS, len(sizes) // 10):
         filled = sizes
-    return _median(filled) ** 2 / math.log(2), len(filled) / len(sizes)
+    return middle_value(filled) ** 2 / math.log(2), len(filled) / len(sizes)
 
 
 def _series(amplitudes: Points, kept: Choice) -> Points:
@@ -221,13 +221,14 @@ def _is_clean(path: Points, *, apparent_variance: float) -> bool:
     heading = path[3:-1] - path[1:-3]
     across = np.abs((fourth_difference * heading.conj()).imag) / (np.abs(heading) + 1e-300)
     # The difference multiplies a variance by 70, and a normal's median size is 0.6745 sigma.
-    if (_median(across) / 0.6745) ** 2 / 70 >= MIN_ACROSS_SHARE * apparent_variance:
+    if (middle_value(across) / 0.6745) ** 2 / 70 >= MIN_ACROSS_SHARE * apparent_variance:
         return False
     return bool(turning(following(path) - path).sum() < MAX_CLEAN_TURNS * math.tau)
 
 
-def _median(values: Reals) -> float:
-    return float(np.partition(values, len(values) // 2)[len(values) // 2])
+def middle_value(values: Reals) -> float:
+    """The median, several times quicker than `np.median` on short arrays."""
+    return float(np.partition(values, values.size // 2)[values.size // 2])
 
 
 def _spline(path: Points) -> Points:

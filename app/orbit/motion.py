@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from app.orbit.curve import Points, Reals
+from app.orbit.curve import Points, Reals, middle_value
 from app.orbit.folding import Fold, fold_by, power_of
-from app.orbit.peaks import MEDIAN_OVER_MEAN, Peak, middle_value, trend_of
+from app.orbit.peaks import MEDIAN_OVER_MEAN, Peak, trend_of
 from app.orbit.residual import is_white, noise_floor, unsteady_rms
 from app.orbit.sifting import sifted_tones
 from app.orbit.tones import (

@@ -95,11 +95,6 @@ def trend_of(samples: Points) -> Points:
     return (fit @ samples) @ trends
 
 
-def middle_value(values: Reals) -> float:
-    """The median, several times quicker than `np.median` on short arrays."""
-    return float(np.partition(values, values.size // 2)[values.size // 2])
-
-
 def _floor(powers: list[float]) -> float:
     return MEAN_OVER_QUANTILE * sorted(powers)[int(FLOOR_QUANTILE * len(powers))] if powers else 0
 

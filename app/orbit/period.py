@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
-from app.orbit.curve import Points, Reals
+from app.orbit.curve import Points, Reals, middle_value
 from app.orbit.folding import power_of
 from app.orbit.motion import MIN_COMPARED_TRIPS, MIN_TONE_TRIPS, Motion, fit_motion
 from app.orbit.peaks import (
@@ -14,7 +14,6 @@ from app.orbit.peaks import (
     MEDIAN_OVER_MEAN,
     HannSpectrum,
     hann_spectrum,
-    middle_value,
     trend_of,
 )
 from app.orbit.repeats import fit_trip, nearly_closed, repeat_lag

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from app.orbit.curve import Points, Reals
-from app.orbit.peaks import HANN_BINS, MEDIAN_OVER_MEAN, middle_value
+from app.orbit.curve import Points, Reals, middle_value
+from app.orbit.peaks import HANN_BINS, MEDIAN_OVER_MEAN
 from app.orbit.tones import MIN_TONE_SHARE, OrderSpectrum
 from app.orbit.trace import mean_power
 

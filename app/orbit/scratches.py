@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from app.orbit.curve import Points, Reals
+from app.orbit.curve import Points, Reals, middle_value
 from app.orbit.folding import draw, power_of
-from app.orbit.peaks import middle_value
 
 # With fewer, the orbit's own harmonics can't be told from a comb.
 MIN_HARMONICS = 9

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
-from app.orbit.curve import Points, Reals
+from app.orbit.curve import Points, Reals, middle_value
 from app.orbit.folding import MAX_HARMONICS, harmonics_in, power_of
 from app.orbit.motion import MIN_TRIP_SHARE, Motion, white_noise
-from app.orbit.peaks import middle_value
 
 # The step from the last point to the first may be this many times the steps next to it, and this
 # many times the noise's RMS more.

@@ -6,7 +6,7 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.bearing.indicators import indicators, indicators_by_row, joint_indicators, measure
+from app.bearing.indicators import indicators_by_row, joint_indicators, measure
 from app.bearing.waveform import MAX_POINTS, waveform
 
 SINE = np.sin(2 * np.pi * np.arange(4000) / 100)
@@ -15,7 +15,7 @@ SINE = np.sin(2 * np.pi * np.arange(4000) / 100)
 @given(exponent=st.integers(-36, 36), offset=st.floats(-100, 100))
 def test_a_sine_has_its_textbook_figures_at_any_scale_and_offset(exponent, offset):
     size = 10.0**exponent
-    found = indicators((size * (SINE + offset)).astype(np.float32))
+    (found,) = indicators_by_row(measure((size * (SINE + offset)).astype(np.float32)[None]))
     assert astuple(found) == pytest.approx((size / 2**0.5, size, 2**0.5, 1.5), rel=1e-4, abs=0)
 
 
