@@ -14,7 +14,8 @@ def wave(period, third=0.0):
 
 
 def share(samples, step=None):
-    return clipped_share(np.float32(samples if step is None else (samples / step).round() * step))
+    samples = np.float32(samples if step is None else (samples / step).round() * step)
+    return clipped_share(samples, rails=(samples.min(), samples.max()))
 
 
 @pytest.mark.parametrize("step", [None, 0.002, 0.01])

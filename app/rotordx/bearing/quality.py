@@ -10,7 +10,7 @@ from rotordx.bearing.problems import Problem
 from rotordx.bearing.request import BearingRequest
 from rotordx.dsp import drift, glitches, lookalikes, seams, stuck
 from rotordx.dsp.clipping import MIN_CLIPPED, MIN_CLIPPED_SHARE, clipped_share
-from rotordx.dsp.statistics import block_means, middle_value
+from rotordx.dsp.statistics import block_means, extremes, middle_value
 from rotordx.machine import running
 from rotordx.machine.gravity import STANDARD_GRAVITY_M_S2
 from rotordx.machine.magnitude import is_rectified
@@ -83,7 +83,7 @@ def _screen(records: Records) -> Indices:
 
 def _examine(records: Records, row: int, request: BearingRequest, rate_hz: float) -> list[Problem]:
     raw, standard = records.raw[row], records.standard[row]
-    repeats = np.flatnonzero(raw[1:] == raw[:-1])
+    repeats = stuck.repeats_in(raw)
     if fatal := _no_waveform(records, row, repeats, request, rate_hz):
         return [fatal]
 
@@ -94,7 +94,8 @@ def _examine(records: Records, row: int, request: BearingRequest, rate_hz: float
     if len(gaps):
         found.append(problems.dropouts(gaps, length=raw.size, rate_hz=rate_hz))
         raw = stuck.outside_gaps(raw, gaps)
-    if share := clipped_share(raw):
+        rails = extremes(raw)
+    if share := clipped_share(raw, rails=rails):
         found.append(problems.clipping(share))
     speed_rpm = request.speed_rpm
     shortest_s = max(LONG_S / drift.MIN_BLOCKS, AVERAGED_REVOLUTIONS * 60 / (speed_rpm or np.inf))

@@ -16,10 +16,10 @@ MIN_ENTRY_STEPS, GENTLE_PILE_UP = 2, 12
 LEAST_STEP = 5e-4
 
 
-def clipped_share(samples: Float32) -> float:
-    """The share of `samples` that sit at a limit, or 0 if that is too few to matter."""
+def clipped_share(samples: Float32, *, rails: tuple[float, float]) -> float:
+    """The share of `samples` piled up at `rails`, their extremes, or 0 if too few to matter."""
     enough = max(MIN_CLIPPED, MIN_CLIPPED_SHARE * samples.size)
-    lowest, highest = samples == samples.min(), samples == samples.max()
+    lowest, highest = samples == rails[0], samples == rails[1]
     if np.count_nonzero(lowest) + np.count_nonzero(highest) < enough:
         return 0.0
     levels, counts = np.unique(samples, return_counts=True)

@@ -16,15 +16,25 @@ def resample_by_angle(samples: NDArray[Value], turns: Float64, *, at: Float64) -
 
     The interpolation is Lagrange's, cubic. It does not filter, so `at` must be dense enough.
     """
-    position = np.interp(at, turns, np.arange(turns.size))
-    index = position.astype(np.intp).clip(1, turns.size - 3)
-    t = (position - index).astype(samples.real.dtype)
-    inner, outer = t * (t - 1) / 6, (t + 1) * (t - 2) / 2
-    weights = (inner * (2 - t), outer * (t - 1), -outer * t, inner * (t + 1))
-    resampled = samples.take(index - 1, axis=-1) * weights[0]
-    for step, weight in enumerate(weights[1:]):
-        resampled += samples.take(index + step, axis=-1) * weight
+    position = np.interp(at, turns, np.arange(turns.size, dtype=float))
+    whole = np.floor(position).clip(1.0, turns.size - 3.0)
+    t, index = (position - whole).astype(samples.real.dtype), whole.astype(np.intp)
+    plus_1, less_1, less_2 = t + 1, t - 1, t - 2
+    inner, outer = t * less_1 / 6, plus_1 * less_2 * 0.5
+    index -= 1
+    resampled = samples.take(index, axis=-1)
+    resampled *= inner * -less_2
+    for weight in (outer * less_1, -outer * t, inner * plus_1):
+        index += 1
+        term = samples.take(index, axis=-1)
+        term *= weight
+        resampled += term
     return resampled
+
+
+def differences(values: NDArray[Value]) -> NDArray[Value]:
+    """As `np.diff`, which takes longer to set out than to subtract a few thousand values."""
+    return values[..., 1:] - values[..., :-1]
 
 
 def resampling_gain(cycles_per_sample: Float64) -> Float64:

@@ -11,7 +11,19 @@ _SIGMA_PER_MEDIAN = 1.4826
 
 def middle_value(values: Float32 | Float64) -> float:
     """The median, several times quicker than `np.median` on short arrays."""
-    return float(np.partition(values, values.size // 2)[values.size // 2])
+    ordered = values.copy()
+    ordered.partition(values.size // 2)
+    return ordered.item(values.size // 2)
+
+
+def largest(values: Float32 | Float64) -> float:
+    """The maximum, three times quicker than `max` on short arrays."""
+    return values.item(values.argmax())
+
+
+def extremes(values: Float32 | Float64) -> tuple[float, float]:
+    """The minimum and the maximum."""
+    return values.item(values.argmin()), largest(values)
 
 
 def robust_sigma(deviations: Float32 | Float64) -> float:

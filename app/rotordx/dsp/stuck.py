@@ -1,8 +1,7 @@
 """Samples stuck at one value: in a gap, on an idle input, or held by a logger.
 
 Coarse rounding and exactly periodic signals repeat values too, and must pass. Throughout,
-`repeats` lists each index whose sample equals the next, and `rails` are the lowest and highest
-values.
+`repeats` are those of `repeats_in`, and `rails` are the lowest and highest values.
 """
 
 import math
@@ -26,6 +25,11 @@ LONGEST_PEAK_SHARE = 0.05
 MIN_HELD, MIN_HELD_SHARE, OVER_CHANCE = 25, 0.01, 2
 
 _NO_GAPS = np.empty((0, 2), np.intp)
+
+
+def repeats_in(raw: Float32) -> Indices:
+    """Each index whose sample equals the next."""
+    return (raw[1:] == raw[:-1]).nonzero()[0]
 
 
 def is_few_levels(raw: Float32, repeats: Indices) -> bool:

@@ -1,7 +1,7 @@
 """Everything that is measured on a request before the network sees its curve."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rotordx.diagnosis import Notice
@@ -9,12 +9,12 @@ from rotordx.orbit.probes import Probes, probes_of
 from rotordx.orbit.request import OrbitRequest
 from rotordx.orbit.shape.curve import Curve, series_curve
 from rotordx.orbit.size import RUNOUT_ALLOWANCE_UM
-from rotordx.orbit.trace.cleaning import clean, without_runout
+from rotordx.orbit.trace.cleaning import Cleaned, clean, without_runout
 from rotordx.orbit.trace.closing import Closed, closed_curve
 from rotordx.orbit.trace.harmonics import denoised
 from rotordx.orbit.trace.motion import Motion, Refusal
 from rotordx.orbit.trace.record import Record
-from rotordx.orbit.trace.screening import clipping, held_samples, screen_motion, screen_samples
+from rotordx.orbit.trace.screening import screen_motion, screen_probes, screen_samples
 from rotordx.orbit.trace.shaft import Shaft, follow_shaft
 
 # Under this, harmonics that shape an orbit are lost, or come back as false lines.
@@ -53,8 +53,20 @@ class Analysis:
 
 def analyse(request: OrbitRequest) -> Analysis:
     """Follow the shaft, average its motion, and clean it into one closed curve."""
+    return analyse_all([request])[0]
+
+
+def analyse_all(requests: Sequence[OrbitRequest]) -> list[Analysis]:
+    """Analyse several requests, a stage at a time, which keeps its code in the CPU's cache."""
+    shafts = list(map(_shaft, requests))
+    spoilt = list(map(_spoilt, requests, shafts))
+    cleaned = list(map(_cleaned, requests, shafts))
+    return list(map(_with_curve, requests, shafts, spoilt, cleaned))
+
+
+def _shaft(request: OrbitRequest) -> Shaft:
     allowance = RUNOUT_ALLOWANCE_UM / request.micrometres if request.unit else math.inf
-    shaft = follow_shaft(
+    return follow_shaft(
         Record(
             x=request.x,
             y=request.y,
@@ -65,38 +77,44 @@ def analyse(request: OrbitRequest) -> Analysis:
             notable_radius=allowance / 2,
         )
     )
+
+
+def _spoilt(request: OrbitRequest, shaft: Shaft) -> Refusal | None:
+    return screen_probes(request.x[shaft.trace.stretch], request.y[shaft.trace.stretch])
+
+
+def _cleaned(request: OrbitRequest, shaft: Shaft) -> Cleaned | Refusal:
     trace, motion, speed_known = shaft.trace, shaft.motion, shaft.speed is not None
-    x, y = request.x[trace.stretch], request.y[trace.stretch]
-    spoilt = clipping(x, y) or held_samples(x, y)
-    probes = probes_of(request)
-
-    def refused(cause: Refusal) -> Analysis:
-        return Analysis(request, probes, shaft, (cause, *filter(None, [spoilt])))
-
     if isinstance(motion, Refusal):
-        return refused(screen_samples(trace.samples) or motion)
+        return screen_samples(trace.samples) or motion
     if (slow_roll := request.slow_roll) and speed_known:
         # The probes are judged with their runout: what it leaves may rightly be nothing at all.
         screened = replace(motion, harmonics=denoised(motion.harmonics, noise=motion.noise))
         runout = (slow_roll.x.astype(complex) + 1j * slow_roll.y) / trace.scale
         if (compensated := without_runout(motion, runout)) is None:
-            return refused(WRONG_RUNOUT)
-        cleaned, dropped, scratched = clean(compensated, speed_known=True)
+            return WRONG_RUNOUT
+        cleaned = clean(compensated, speed_known=True)
     else:
-        cleaned, dropped, scratched = clean(motion, speed_known=speed_known)
-        screened = cleaned
-    if refusal := screen_motion(screened, speed_known=speed_known):
-        return refused(refusal)
-    closed = closed_curve(cleaned, dropped, speed_known=speed_known)
-    curve = None
-    if closed:
+        cleaned = clean(motion, speed_known=speed_known)
+        screened = cleaned.motion
+    return screen_motion(screened, speed_known=speed_known) or cleaned
+
+
+def _with_curve(
+    request: OrbitRequest, shaft: Shaft, spoilt: Refusal | None, cleaned: Cleaned | Refusal
+) -> Analysis:
+    probes = probes_of(request)
+    if isinstance(cleaned, Refusal):
+        return Analysis(request, probes, shaft, (cleaned, *filter(None, [spoilt])))
+    motion, curve = cleaned.motion, None
+    if closed := closed_curve(motion, cleaned.dropped, speed_known=shaft.speed is not None):
         curve = series_curve(
             probes.circles(closed.harmonics),
             dropped=probes.circles(closed.dropped),
-            samples=None if cleaned.points is None else probes.position(cleaned.points),
+            samples=None if motion.points is None else probes.position(motion.points),
         )
     refusals = tuple(filter(None, (shaft.doubt, spoilt)))
-    return Analysis(request, probes, shaft, refusals, cleaned, closed, curve, scratched)
+    return Analysis(request, probes, shaft, refusals, motion, closed, curve, cleaned.scratched)
 
 
 def notices_of(analysis: Analysis) -> Iterator[Notice]:

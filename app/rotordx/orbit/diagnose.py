@@ -7,11 +7,11 @@ import numpy as np
 from rotordx.diagnosis import Notice
 from rotordx.inference.model import Model
 from rotordx.inference.registry import Registry
-from rotordx.orbit.analysis import Analysis, analyse, notices_of
+from rotordx.orbit.analysis import Analysis, analyse_all, notices_of
 from rotordx.orbit.options import DEFAULT_MODEL
 from rotordx.orbit.plots import orbit_plots
 from rotordx.orbit.request import OrbitRequest
-from rotordx.orbit.result import OrbitDiagnosis, Spectrum
+from rotordx.orbit.result import Amplitude, OrbitDiagnosis, Spectrum
 from rotordx.orbit.rules import OIL_FAULTS, Verdict, judge
 from rotordx.orbit.shape.reading import ShapeReading, check_model, read_shapes
 from rotordx.orbit.size import grade, implausible, measure
@@ -38,27 +38,42 @@ def choose_model(request: OrbitRequest, models: Registry) -> Model:
 
 def diagnose(requests: Sequence[OrbitRequest], model: Model) -> list[OrbitDiagnosis]:
     """Diagnose each request, with one run of `model` for them all."""
-    analyses = [analyse(request) for request in requests]
+    analyses = analyse_all(requests)
     readings = read_shapes([analysis.curve for analysis in analyses], model)
-    return [_diagnosis(*pair) for pair in zip(analyses, readings, strict=True)]
+    spectra = list(map(_spectrum, analyses))
+    amplitudes = list(map(_amplitude, analyses))
+    return list(map(_diagnosis, analyses, readings, spectra, amplitudes))
 
 
-def _diagnosis(analysis: Analysis, reading: ShapeReading) -> OrbitDiagnosis:
-    request, shaft, probes = analysis.request, analysis.shaft, analysis.probes
-    motion, speed = analysis.motion, shaft.speed
-    spectrum = burst = None
-    if motion and speed:
-        burst = find_burst(motion, probes)
-        spectrum = spectrum_of(
-            motion, probes, rotation=request.rotation, keyed=shaft.keyed, scale=analysis.scale
-        )
-    amplitude = measure(
+def _spectrum(analysis: Analysis) -> Spectrum | None:
+    if not (analysis.motion and analysis.shaft.speed):
+        return None
+    return spectrum_of(
+        analysis.motion,
+        analysis.probes,
+        rotation=analysis.request.rotation,
+        keyed=analysis.shaft.keyed,
+        scale=analysis.scale,
+    )
+
+
+def _amplitude(analysis: Analysis) -> Amplitude:
+    request, shaft, motion = analysis.request, analysis.shaft, analysis.motion
+    return measure(
         motion.path() if motion else shaft.trace.samples,
-        probes,
+        analysis.probes,
         request,
         scale=analysis.scale,
-        shaft_rpm=speed.shaft_rpm if speed else request.shaft_rpm,
+        shaft_rpm=shaft.speed.shaft_rpm if shaft.speed else request.shaft_rpm,
     )
+
+
+def _diagnosis(
+    analysis: Analysis, reading: ShapeReading, spectrum: Spectrum | None, amplitude: Amplitude
+) -> OrbitDiagnosis:
+    request, probes = analysis.request, analysis.probes
+    motion, speed = analysis.motion, analysis.shaft.speed
+    burst = find_burst(motion, probes) if motion and speed else None
     refusals = analysis.refusals or implausible(amplitude, request, speed_known=bool(speed))
     other_line = None
     if refusals:

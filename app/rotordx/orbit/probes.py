@@ -10,23 +10,30 @@ from rotordx.orbit.options import DEFAULT_PROBE_ANGLES_DEG, OrbitOptions
 
 @dataclass(frozen=True)
 class Probes:
-    """The linear map from readings, as x + iy, to horizontal + i vertical seen from the driver."""
+    """The linear map from readings, as x + iy, to horizontal + i vertical seen from the driver.
+
+    Nothing is `mirrored` where y is a right angle anticlockwise of x, as it usually is.
+    """
 
     direct: complex
     mirrored: complex
 
     def position(self, readings: Complex128) -> Complex128:
         """The shaft positions that gave `readings`."""
-        return self.direct * readings + self.mirrored * readings.conj()
+        return self._mapped(readings, readings)
 
     def circles(self, amplitudes: Complex128) -> Complex128:
         """Each line's anticlockwise and clockwise circle, from its two rows in the readings."""
-        return self.direct * amplitudes + self.mirrored * amplitudes[::-1].conj()
+        return self._mapped(amplitudes, amplitudes[::-1])
+
+    def _mapped(self, values: Complex128, opposites: Complex128) -> Complex128:
+        turned = values if self.direct == 1 else self.direct * values
+        return turned + self.mirrored * opposites.conj() if self.mirrored else turned
 
 
 def probes_of(options: OrbitOptions) -> Probes:
     """Invert x = Re(z exp(-i a)) and y = Re(z exp(-i b)), for probes at angles a and b."""
-    x_angle, y_angle = map(math.radians, options.probe_angles_deg or DEFAULT_PROBE_ANGLES_DEG)
-    x_axis, y_axis = cmath.exp(1j * x_angle), cmath.exp(1j * y_angle)
-    determinant = 2 * math.sin(y_angle - x_angle)
-    return Probes((x_axis - 1j * y_axis) / determinant, -(x_axis + 1j * y_axis) / determinant)
+    x_deg, y_deg = options.probe_angles_deg or DEFAULT_PROBE_ANGLES_DEG
+    x_axis = cmath.rect(1, math.radians(x_deg))
+    skew = cmath.rect(1, math.radians(y_deg - x_deg - 90))
+    return Probes(x_axis * (1 + skew) / (2 * skew.real), x_axis * (skew - 1) / (2 * skew.real))

@@ -2,12 +2,13 @@
 
 import bisect
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from rotordx.arrays import Complex128
 from rotordx.diagnosis import SEVERITIES, ZONES, Notice, Severity, SeverityBasis, Zone
+from rotordx.dsp.statistics import extremes, largest
 from rotordx.orbit.options import OrbitOptions
 from rotordx.orbit.probes import Probes
 from rotordx.orbit.result import Amplitude, Spectrum
@@ -54,7 +55,7 @@ def measure(
     shaft_rpm: float | None,
 ) -> Amplitude:
     """The size of `path`, readings about their mean that `scale` puts in the reported unit."""
-    x, y = (scale * float(part.max() - part.min()) for part in (path.real, path.imag))
+    x, y = (scale * (high - low) for low, high in map(extremes, (path.real, path.imag)))
     positions = probes.position(path)
     limits = share = None
     if options.unit and options.zone_limits_um:
@@ -68,7 +69,7 @@ def measure(
         unit="um" if options.unit else None,
         x_peak_to_peak=x,
         y_peak_to_peak=y,
-        s_max=scale * float(np.abs(positions).max()),
+        s_max=scale * largest(np.abs(positions)),
         zone=ZONES[bisect.bisect_left(limits, max(x, y))] if limits else None,
         zone_limits_um=limits,
         clearance_share=share,
@@ -141,7 +142,7 @@ def grade(
         explanation += f" {_capitalised(', and '.join(clauses))}."
     if spectrum and options.unit and (early := _early_line(spectrum, options)):
         explanation, notices = f"{explanation} {early.message}", (*notices, early)
-    verdict = replace(verdict, explanation=explanation, notices=notices)
+    verdict = Verdict(verdict.fault, verdict.confidence, explanation, notices, verdict.share)
     return Graded(verdict, severity if known else None, basis)
 
 

@@ -72,16 +72,17 @@ def spectrum_of(
     sizes = radii[0] + radii[1]
     # Runout can cancel 1X altogether; the noise then stands in for it.
     reference = max(sizes.item(one), math.sqrt(motion.noise.item(one)), 1e-6)
-    strong = np.argsort(-sizes)[:MAX_LINES]
+    strong = (sizes >= MIN_LINE_SHARE * reference).nonzero()[0].tolist()
     below = sizes * (orders < 1)
+    slow = int(below.argmax())
 
     def line(column: int) -> Line:
-        forward, reverse = radii[:, column].tolist()
+        order, forward, reverse = orders.item(column), radii.item(0, column), radii.item(1, column)
         positive, negative = readings.item(0, column), readings.item(1, column).conjugate()
         x, y = positive + negative, 1j * (negative - positive)
-        whole = orders.item(column).is_integer()
+        whole = order.is_integer()
         return Line(
-            order=orders.item(column),
+            order=order,
             forward=2 * scale * forward,
             reverse=2 * scale * reverse,
             ratio_to_1x=(forward + reverse) / reference,
@@ -91,13 +92,13 @@ def spectrum_of(
             y_phase_deg=_lag_deg(y) if whole else None,
         )
 
-    lines = {at: line(at) for at in strong[sizes[strong] >= MIN_LINE_SHARE * reference].tolist()}
+    lines = {at: line(at) for at in sorted(strong, key=sizes.item)[-MAX_LINES:]}
     return Spectrum(
         forward_is="rotation" if rotation else "1X",
         phase_reference="keyphasor" if keyed else "first_sample",
         one_x=lines.get(one) or line(one),
         two_x=lines.get(two) or line(two),
-        subsynchronous=line(int(below.argmax())) if below.any() else None,
+        subsynchronous=line(slow) if below.item(slow) else None,
         lines=tuple(sorted(lines.values(), key=lambda found: found.order)),
     )
 

@@ -20,7 +20,7 @@ from rotordx.orbit.analysis import analyse
 from rotordx.orbit.options import DEFAULT_MODEL
 from rotordx.orbit.request import OrbitRequest
 from rotordx.orbit.shape.image import orbit_image
-from rotordx.orbit.shape.indicators import Geometry, geometry_of, measure_curve
+from rotordx.orbit.shape.indicators import Geometry, geometries_of, measure_curve
 from rotordx.orbit.shape.reading import read_shapes
 from rotordx.orbit.shape.table import CLASS_NAMES, CLASSES, GRADES, SHAPES, TABLE, Grade, Shape
 from rotordx_training.datasets.copies import without_copies
@@ -156,7 +156,7 @@ def _read(
             "give a manifest with file and label columns.",
             code="invalid_label",
         )
-    geometry = geometry_of(analyse(validate(OrbitRequest, entry.load(fields))).curve)
+    (geometry,) = geometries_of([analyse(validate(OrbitRequest, entry.load(fields))).curve])
     if geometry is None:
         raise InvalidRequest("It draws no closed orbit.", code="no_orbit")
     row = TABLE[label.shape]

@@ -1,12 +1,13 @@
 """Where a closed curve crosses itself, and the two rings that a single crossing makes."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from rotordx.arrays import Complex128, Float64
-from rotordx.orbit.shape.curve import Curve, as_pairs
+from rotordx.orbit.shape.curve import Curve, as_pairs, turning
 
 # Crossings are sought on a polygon of at most this many sides, so the work is bounded.
 SIDES = 112
@@ -14,8 +15,12 @@ SIDES = 112
 MIN_LOOP_LENGTH = 0.004
 # No count past this one changes what the curve can be.
 MANY = 4
+# A curve that turns through no more than this in all is convex, and so crosses nothing.
+CONVEX_TURNS = 1.001
 
 _SHARES = np.arange(SIDES) / SIDES
+# Each pair of sides once, but for those that follow one another.
+_APART = np.triu(np.ones((SIDES, SIDES), np.uint8), 2)
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,19 @@ class Crossing:
     point: complex
     first: float
     second: float
+
+
+@dataclass(frozen=True)
+class Winding:
+    """Full `turns` of a curve's heading, left and right alike, and up to `MANY` `crossings`."""
+
+    turns: float
+    crossings: list[Crossing]
+
+    @property
+    def is_convex(self) -> bool:
+        """Whether the curve only ever turns one way, once round."""
+        return self.turns < CONVEX_TURNS
 
 
 @dataclass(frozen=True)
@@ -56,32 +74,40 @@ def split_rings(curve: Curve, crossing: Crossing) -> tuple[Ring, Ring]:
     return (one, other) if abs(one.area) < abs(other.area) else (other, one)
 
 
-def find_crossings(curve: Curve, *, turns: Float64) -> list[Crossing]:
-    """Up to `MANY` self-crossings. `turns` is the size of the turn at each point, in radians."""
-    distance = np.concatenate(([0], np.abs(curve.steps).cumsum()))
+def find_winding(curve: Curve) -> Winding:
+    """How much `curve` turns, and where it crosses itself."""
+    swings = turning(curve.steps).cumsum()
+    turns = swings.item(-1) / math.tau
+    return Winding(turns, [] if turns < CONVEX_TURNS else _crossings(curve, turned=swings))
+
+
+def _crossings(curve: Curve, *, turned: Float64) -> list[Crossing]:
+    """`turned` is the sum of the turns' sizes up to each point, in radians."""
+    distance = np.zeros(turned.size + 1)
+    np.abs(curve.steps).cumsum(out=distance[1:])
     # Corners go by turning as well as by length, so that the smallest loop gets several.
-    effort = distance[1:] + turns.cumsum() * 0.5
-    corners = effort.searchsorted(_SHARES * effort[-1])
+    effort = distance[1:] + turned * 0.5
+    corners = effort.searchsorted(_SHARES * effort.item(-1))
     corners = np.concatenate((corners[:1], corners[1:][corners[1:] > corners[:-1]], corners[:1]))
-    polygon = curve.points[corners]
+    polygon = curve.points.take(corners)
     normals = (polygon[1:] - polygon[:-1]) * 1j
     offsets = (normals.conj() * polygon[:-1]).real + 1e-12
-    # How far each corner lies to the left of each side's line.
+    # Less its offset, this is how far each corner lies to the left of each side's line.
     heights = normals.view(float).reshape(-1, 2) @ polygon.view(float).reshape(-1, 2).T
-    heights -= offsets[:, None]
-    left = heights > 0
-    straddles = left[:, 1:] != left[:, :-1]
+    left = heights > offsets[:, None]
+    straddles = (left[:, 1:] != left[:, :-1]).view(np.uint8)
     sides = len(normals)
 
     found: list[Crossing] = []
-    for pair in (straddles & straddles.T).ravel().nonzero()[0].tolist():
+    crossed = straddles & cv2.transpose(straddles) & _APART[:sides, :sides]
+    for pair in crossed.view(bool).ravel().nonzero()[0].tolist():
         one, other = divmod(pair, sides)
-        if not 1 < other - one < sides - 1:
+        if other - one == sides - 1:
             continue
         starts = []
         for side, line in ((one, other), (other, one)):
-            before, after = heights.item(line, side), heights.item(line, side + 1)
-            start, end = (distance.item(corners.item(corner)) for corner in (side, side + 1))
+            before, after = (heights.item(line, at) - offsets.item(line) for at in (side, side + 1))
+            start, end = distance.item(corners.item(side)), distance.item(corners.item(side + 1))
             starts.append(start + (end - start) % distance.item(-1) * before / (before - after))
         crossing = _refine(curve, distance, *starts)
         if crossing and not any(_same(crossing, known) for known in found):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rotordx.arrays import Complex128, Float32, Float64
-from rotordx.dsp.statistics import robust_sigma
+from rotordx.dsp.statistics import largest, robust_sigma
 from rotordx.orbit.trace import harmonics as series
 
 Number = TypeVar("Number", np.float64, np.complex128)
@@ -80,19 +80,20 @@ def series_curve(
     """
     top = _last_order(harmonics)
     motion = _series(harmonics[:, :top])
-    scale = float(np.abs(motion[0] if samples is None else samples).max())
+    scale = largest(np.abs(motion[0] if samples is None else samples))
     if not scale:
         return None
     motion *= 1 / scale
     if samples is not None:
-        missed = (series.mean_power(samples) - np.vdot(harmonics, harmonics).real) / scale**2
+        missed = (series.mean_power(samples) - series.total_power(harmonics)) / scale**2
         rough = missed > MAX_MISS**2 or top > MAX_SMOOTH_ORDER
         if rough and _is_clean(samples / scale, missed=missed):
             motion, dropped = _spline(samples / scale), np.zeros_like(dropped)
     points, velocity, acceleration = motion
     speed = np.abs(velocity) + 1e-12
     curvature = (velocity.conj() * acceleration).imag / (speed * speed * speed)
-    return Curve(points, velocity, curvature, following(points) - points, dropped / scale, 0, scale)
+    steps = following(points) - points
+    return Curve(points, velocity, curvature, steps, dropped * (1 / scale), 0, scale)
 
 
 def following(values: NDArray[Number]) -> NDArray[Number]:
@@ -108,9 +109,9 @@ def turning(steps: Complex128) -> Float64:
 
 def sample_at(values: Complex128, position: float) -> complex:
     """`values` at a fractional index, round the curve."""
-    index, part = divmod(position, 1)
-    here, there = values.item(int(index) % len(values)), values.item(int(index + 1) % len(values))
-    return here + part * (there - here)
+    index, count = math.floor(position), values.size
+    here = values.item(index % count)
+    return here + (position - index) * (values.item((index + 1) % count) - here)
 
 
 def as_pairs(points: Complex128) -> Float32:
@@ -121,7 +122,7 @@ def as_pairs(points: Complex128) -> Float32:
 def _last_order(harmonics: Complex128) -> int:
     """The highest order before the first long gap."""
     top = 1
-    for column in np.flatnonzero(harmonics.any(axis=0)).tolist():
+    for column in np.logical_or(harmonics[0], harmonics[1]).nonzero()[0].tolist():
         if column < top + MAX_GAP_ORDERS:
             top = column + 1
     return top

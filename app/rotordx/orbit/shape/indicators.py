@@ -2,13 +2,14 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rotordx.arrays import Complex128, Float64
-from rotordx.orbit.shape.crossings import Crossing, Ring, find_crossings, ring, split_rings
-from rotordx.orbit.shape.curve import Curve, sample_at, smooth_curve, turning
+from rotordx.orbit.shape.crossings import Crossing, Ring, Winding, find_winding, ring, split_rings
+from rotordx.orbit.shape.curve import Curve, sample_at, smooth_curve
 from rotordx.orbit.shape.outline import Outline, Span, find_outline, hollow_depths
 from rotordx.orbit.shape.table import IndicatorName, Indicators
 
@@ -18,8 +19,6 @@ DIAMETER_PX = 32
 MIN_TIP_DISTANCE = 0.15
 # A circle has no tips: a peak must bend this much more than the circle on the same diameter.
 MIN_TIP_BENDING = 1.02
-# A curve that turns through no more than this in all is convex, and so crosses nothing.
-CONVEX_TURNS = 1.001
 # The length of the tangents drawn at a crossing, in diameters.
 TANGENT_LENGTH = 0.4
 
@@ -78,19 +77,21 @@ class Geometry:
 
 def measure_curve(samples: Complex128) -> Geometry | None:
     """Measure one period of samples, as x + iy. None for a point or a straight line."""
-    return geometry_of(smooth_curve(samples))
+    return geometries_of([smooth_curve(samples)])[0]
 
 
-def geometry_of(curve: Curve | None) -> Geometry | None:
-    """Measure a curve. None for no curve or a straight line."""
-    outline = find_outline(curve) if curve else None
-    if curve is None or outline is None:
-        return None
-    swings = turning(curve.steps)
-    turns = float(swings.sum()) / math.tau
-    convex = turns < CONVEX_TURNS
-    crossings = [] if convex else find_crossings(curve, turns=swings)
+def geometries_of(curves: Sequence[Curve | None]) -> list[Geometry | None]:
+    """Measure curves, a stage at a time. None for no curve or a straight line."""
+    outlines = [find_outline(curve) if curve else None for curve in curves]
+    windings = [find_winding(curve) if curve else None for curve in curves]
+    return [
+        _geometry(curve, outline, winding) if curve and outline and winding else None
+        for curve, outline, winding in zip(curves, outlines, windings, strict=True)
+    ]
 
+
+def _geometry(curve: Curve, outline: Outline, winding: Winding) -> Geometry:
+    crossings = winding.crossings
     measures: dict[IndicatorName, Measure] = {
         "C": _slenderness(outline),
         "rho_min": _least_radius(curve, outline),
@@ -98,7 +99,7 @@ def geometry_of(curve: Curve | None) -> Geometry | None:
     rings, hollows, tips = None, [], []
     if not crossings:
         body = ring(curve.points)
-        hollows = [] if convex else hollow_depths(curve, outline)
+        hollows = [] if winding.is_convex else hollow_depths(curve, outline)
         tips = _tips(curve, outline, sense=math.copysign(1, body.area))
         if len(tips) >= 2:
             measures["Arg"] = _bending(body.centroid, tips[0].point, tips[1].point)
@@ -107,7 +108,7 @@ def geometry_of(curve: Curve | None) -> Geometry | None:
         measures["F"] = _angle_ratio(curve, crossings[0], outline)
         if rings[0].area * rings[1].area < 0 and rings[0].centroid != rings[1].centroid:
             measures["W"] = _width_ratio(*rings)
-    return Geometry(curve, outline, turns, len(crossings), rings, hollows, tips, measures)
+    return Geometry(curve, outline, winding.turns, len(crossings), rings, hollows, tips, measures)
 
 
 def _slenderness(outline: Outline) -> Measure:
@@ -180,17 +181,17 @@ def _vertex(curve: Curve, index: int) -> tuple[float, float]:
     Near a tip the curve is a parabola, whose radius to the power 2/3 is quadratic in time: that
     places the peak. The radius is speed cubed over bending, and both stay smooth at any tip.
     """
-    near = [(index + offset) % len(curve.points) for offset in (-1, 0, 1)]
-    sharpness = [max(abs(curve.curvature.item(at)), 1e-9) for at in near]
-    before, middle, after = (value ** (-2 / 3) for value in sharpness)
+    near = (index - 1, index, (index + 1) % len(curve.points))
+    before, middle, after = (max(abs(curve.curvature.item(at)), 1e-9) ** (-2 / 3) for at in near)
     bowl = before - 2 * middle + after
     shift = min(max((before - after) / (2 * bowl), -0.5), 0.5) if bowl > 0 else 0.0
     weights = (shift * (shift - 1) / 2, 1 - shift * shift, shift * (shift + 1) / 2)
     velocity, bending = 0j, 0.0
     for at, weight in zip(near, weights, strict=True):
-        velocity += weight * curve.velocity.item(at)
-        bending += weight * curve.curvature.item(at) * abs(curve.velocity.item(at)) ** 3
-    return index + shift, min(abs(velocity) ** 3 / (abs(bending) or 1e-300), 1 / sharpness[1])
+        here = curve.velocity.item(at)
+        velocity += weight * here
+        bending += weight * curve.curvature.item(at) * abs(here) ** 3
+    return index + shift, min(abs(velocity) ** 3 / (abs(bending) or 1e-300), middle**1.5)
 
 
 def _bend(curve: Curve, index: int) -> Bend:

@@ -11,7 +11,7 @@ from rotordx.inference.model import Model
 from rotordx.orbit.shape.curve import Curve
 from rotordx.orbit.shape.form import flaw_of, is_defined
 from rotordx.orbit.shape.image import IMAGE_SHAPE, orbit_image
-from rotordx.orbit.shape.indicators import Construction, Geometry, geometry_of
+from rotordx.orbit.shape.indicators import Construction, Geometry, geometries_of
 from rotordx.orbit.shape.table import (
     CLASS_NAMES,
     CLASSES,
@@ -63,7 +63,7 @@ def read_shapes(curves: Sequence[Curve | None], model: Model) -> list[ShapeReadi
     """Read each curve, with one run of `model` for them all."""
     if not curves:
         return []
-    geometries = [geometry_of(curve) for curve in curves]
+    geometries = geometries_of(curves)
     images = np.zeros((len(curves), *IMAGE_SHAPE), np.float32)
     for image, geometry in zip(images, geometries, strict=True):
         if geometry:

@@ -6,13 +6,15 @@ squares, so that none of them leaks into it.
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import fft
 
 from rotordx.arrays import Complex64, Complex128, Float64
 from rotordx.dsp.angle import NODES, drift_in
-from rotordx.dsp.orders import resample_by_angle, synchronous_average
+from rotordx.dsp.orders import differences, resample_by_angle, synchronous_average
+from rotordx.dsp.statistics import extremes
 from rotordx.orbit.trace.harmonics import derivative, draw, harmonics_of, mean_power, power_of
 from rotordx.orbit.trace.lines import MAX_PERIOD, Line, is_apart
 from rotordx.orbit.trace.motion import span_of
@@ -35,6 +37,7 @@ SETTLED_TURNS = 5e-4
 MIN_CORRECTION_SHARE = 0.4
 
 _SENSES = np.array([[1], [-1]])
+_NODES = np.arange(NODES)
 
 
 @dataclass(frozen=True)
@@ -49,21 +52,21 @@ class Tracked:
 
 @dataclass(frozen=True)
 class Fit:
-    """`span` turns of `tracked` as the `average` over `period` turns, `lines`, and the `rest`."""
+    """`span` turns of `tracked` as the `harmonics` of `period` turns, `lines`, and the `rest`."""
 
     tracked: Tracked
     span: float
     period: int
-    average: Complex128
+    harmonics: Complex128
     lines: list[Line]
     rest: Complex64
 
 
 def track(samples: Complex64, turns: Float64) -> Tracked:
     """Resample by angle over a turn or more, with the first sample as angle 0."""
-    turns = turns - turns[0]
+    turns = turns - turns.item(0)
     per_turn = fft.next_fast_len(math.ceil(turns.size / span_of(turns)))
-    at = np.arange(max(int(turns[-1] * per_turn) + 1, per_turn)) / per_turn
+    at = np.arange(max(int(turns.item(-1) * per_turn) + 1, per_turn), dtype=float) / per_turn
     return Tracked(samples, turns, resample_by_angle(samples, turns, at=at), per_turn)
 
 
@@ -92,32 +95,37 @@ def _least_squares(tracked: Tracked, orders: list[float], *, period: int, span: 
     rows = np.empty((4 * count + 2, size), np.complex64)
     for row, order in enumerate(orders):
         angle = time * (math.tau * order * span)
-        rows[row].real, rows[row].imag = np.cos(angle), np.sin(angle)
-    np.conjugate(rows[:count], out=rows[count : 2 * count])
-    np.multiply(rows[: 2 * count], time, out=rows[2 * count : 4 * count])
+        circle, mirrored, *growths = rows[row : 4 * count : count]
+        circle.real, circle.imag = np.cos(angle), np.sin(angle)
+        np.multiply(circle, time, out=growths[0])
+        np.conjugate(circle, out=mirrored)
+        np.conjugate(growths[0], out=growths[1])
     # The gap voltage's drift shows only between whole periods.
     rows[-2], rows[-1] = time * (span >= 2 * period), tracked.by_angle
     averages = synchronous_average(rows, period=tracked.per_turn * period, with_remainder=True)
     rows -= _repeated(averages, count=size)
-    products = np.array([[np.vdot(one, other) for other in rows] for one in rows[:-1]], complex)
-    products.flat[:: len(rows) + 1] += RIDGE * size
-    weights: Complex128 = products[:, 1] / products[0, 0]
-    if orders:
-        weights = np.linalg.solve(products[:, :-1], products[:, -1]).astype(np.complex128)
+    products = np.vecdot(rows[:-1, None], rows).astype(np.complex128)
+    if not orders:
+        slope = products.item(1) / (products.item(0) + RIDGE * size)
+        harmonics = harmonics_of((averages[1] - slope * averages[0]).astype(np.complex128))
+        return Fit(tracked, span, period, harmonics, [], rows[1] - slope * rows[0])
 
-    steps = _order_steps(weights[: 4 * count].reshape(2, 2, count)) if orders else []
-    mix = np.append(-weights, 1).astype(np.complex64)
+    products.flat[:: len(rows) + 1] += RIDGE * size
+    weights = np.linalg.solve(products[:, :-1], products[:, -1])
+    steps = _order_steps(weights[: 4 * count].reshape(2, 2, count))
+    mix = np.concatenate((-weights, [1]), dtype=np.complex64)
     average, rest = (mix @ averages).astype(np.complex128), mix @ rows
 
-    lines = []
+    lines, rest_power = [], mean_power(rest)
+    orbit_power = mean_power(average - average.sum() / average.size)
     for index, (order, step) in enumerate(zip(orders, steps, strict=True)):
         pair = weights[[index, count + index]]
         # The angle's own error counts once for each cycle that the line makes in a turn.
-        weakness = 1 / (power_of(pair) + 1e-30) + order**2 / (average.var() + 1e-30)
-        error = NOISE_ERROR_BINS * math.sqrt(mean_power(rest) / size * weakness)
+        weakness = 1 / (power_of(pair) + 1e-30) + order**2 / (orbit_power + 1e-30)
+        error = NOISE_ERROR_BINS * math.sqrt(rest_power / size * weakness)
         line = Line(order + step / span, pair, max(error, MIN_ERROR_BINS * max(order, 1)) / span)
         lines.append(line.shifted(-line.order * span / 2))
-    return Fit(tracked, span, period, average, lines, rest)
+    return Fit(tracked, span, period, harmonics_of(average), lines, rest)
 
 
 def _order_steps(weights: Complex128) -> list[float]:
@@ -134,7 +142,8 @@ def _order_steps(weights: Complex128) -> list[float]:
 
 
 def _repeated(period: Complex64, *, count: int) -> Complex64:
-    return np.concatenate([period] * -(-count // period.shape[-1]), axis=-1)[..., :count]
+    *leading, length = period.shape
+    return period[..., None, :].repeat(-(-count // length), -2).reshape(*leading, -1)[..., :count]
 
 
 def _corrected(fit: Fit) -> Float64 | None:
@@ -142,19 +151,26 @@ def _corrected(fit: Fit) -> Float64 | None:
 
     An error of the angle moves the shaft along its path, and never across it.
     """
-    velocity = derivative(harmonics_of(fit.average, most=MAX_PERIOD * fit.period))
-    # High harmonics count for less: they are noisier, and a rough angle has blurred them.
-    weighted = velocity / np.maximum(np.arange(1, velocity.shape[1] + 1) / fit.period, 1) ** 2
-    gain = np.vdot(weighted, velocity).real * max(fit.rest.size / NODES, 1) * math.tau / fit.period
-    heading = draw(weighted, count=fit.average.size).conj().astype(np.complex64)
-    starts = np.arange(NODES) * fit.rest.size // NODES
-    slip = np.add.reduceat(fit.rest * _repeated(heading, count=fit.rest.size), starts)
-    slip = slip.astype(np.complex128) / (gain + 1e-30)
+    count = fit.rest.size
+    velocity = derivative(fit.harmonics[:, : MAX_PERIOD * fit.period])
+    weighted = velocity * _weights(fit.period)[: velocity.shape[1]]
+    gain = np.vdot(weighted, velocity).real * max(count / NODES, 1) * math.tau / fit.period
+    heading = draw(weighted, count=fit.tracked.per_turn * fit.period).conj().astype(np.complex64)
+    slip = np.add.reduceat(fit.rest * _repeated(heading, count=count), _NODES * count // NODES)
+    slip = slip.astype(np.complex128) * (1 / (gain + 1e-30))
     drift = drift_in(slip.real, slip.imag, degree=int(DEGREES_PER_PERIOD * fit.span / fit.period))
-    size = math.sqrt(drift @ drift / NODES)
-    if size < SETTLED_TURNS or size < MIN_CORRECTION_SHARE * slip.imag.std():
+    size = math.sqrt(mean_power(drift))
+    if size < SETTLED_TURNS:
+        return None
+    if size < MIN_CORRECTION_SHARE * math.sqrt(mean_power(slip.imag - slip.imag.sum() / NODES)):
         return None
     turns = fit.tracked.turns
-    turns = turns + np.interp(turns, (np.arange(NODES) + 0.5) * (fit.span / NODES), drift)
-    steps = np.diff(turns)
-    return turns if steps.min() > steps.max() / 4 else None
+    turns = turns + np.interp(turns, (_NODES + 0.5) * (fit.span / NODES), drift)
+    slowest, fastest = extremes(differences(turns))
+    return turns if slowest > fastest / 4 else None
+
+
+@cache
+def _weights(period: int) -> Float64:
+    """High harmonics count for less: they are noisier, and a rough angle has blurred them."""
+    return np.maximum(np.arange(1, MAX_PERIOD * period + 1) / period, 1) ** -2

@@ -1,7 +1,7 @@
 """Runout, scratches and noise taken off the synchronous average."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import fft
@@ -40,6 +40,15 @@ SEPARATION_STEPS, LAST_SIGMAS = 12, 3
 MIN_LEAP = 1.2
 
 
+@dataclass(frozen=True)
+class Cleaned:
+    """A `motion` less the harmonics `dropped` as noise, and the marks on the `scratched` probes."""
+
+    motion: Motion
+    dropped: Complex128
+    scratched: str
+
+
 def without_runout(motion: Motion, slow_roll: Complex128) -> Motion | None:
     """Subtract one revolution's readings at slow roll. None if they can't be a part of `motion`."""
     harmonics = motion.harmonics.copy()
@@ -54,8 +63,8 @@ def without_runout(motion: Motion, slow_roll: Complex128) -> Motion | None:
     return replace(motion, harmonics=harmonics, points=None)
 
 
-def clean(motion: Motion, *, speed_known: bool) -> tuple[Motion, Complex128, str]:
-    """`motion` less scratches and noise, the harmonics dropped as noise, and scratched probes."""
+def clean(motion: Motion, *, speed_known: bool) -> Cleaned:
+    """Take scratches and noise off `motion`."""
     # The track comes round once a revolution; without the speed, at least once a period.
     track = motion.whole_orders if speed_known else slice(None)
     harmonics, noise, points = motion.harmonics, motion.noise.copy(), motion.points
@@ -68,7 +77,7 @@ def clean(motion: Motion, *, speed_known: bool) -> tuple[Motion, Complex128, str
     noise[track] += roughness(power[track], noise=level)
     # Few samples a revolution alias the track's marks into the harmonics, as one more noise.
     kept = denoised(harmonics, noise=np.maximum(noise, white_noise(power)))
-    return replace(motion, harmonics=kept, points=points), harmonics - kept, scratched
+    return Cleaned(replace(motion, harmonics=kept, points=points), harmonics - kept, scratched)
 
 
 def _lead(harmonics: Complex128, runout: Complex128, noise: Float64) -> float:

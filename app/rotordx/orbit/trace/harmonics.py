@@ -4,6 +4,7 @@ Harmonics are held as two rows: column k has the circles that turn k + 1 times a
 anticlockwise and then clockwise in the plane of x + iy.
 """
 
+import cv2
 import numpy as np
 from scipy import fft
 
@@ -47,7 +48,10 @@ def draw(harmonics: Complex128, *, count: int) -> Complex128:
     top = harmonics.shape[-1]
     bins = np.zeros((*harmonics.shape[:-2], count), np.complex128)
     bins[..., 1 : top + 1], bins[..., : -top - 1 : -1] = harmonics[..., 0, :], harmonics[..., 1, :]
-    return fft.ifft(bins, norm="forward", overwrite_x=True)
+    # SciPy's inverse takes longer to set out than OpenCV's to finish.
+    pairs = bins.view(np.float64).reshape(-1, count, 2)
+    cv2.dft(pairs, pairs, cv2.DFT_INVERSE | cv2.DFT_ROWS)
+    return bins
 
 
 def derivative(harmonics: Complex128) -> Complex128:
@@ -61,9 +65,14 @@ def power_of(circles: Complex128) -> Float64:
     return power[0] + power[1]
 
 
-def mean_power(values: Complex64 | Complex128) -> float:
+def total_power(values: Complex64 | Complex128 | Float64) -> float:
+    """The sum of the squared magnitudes."""
+    return float(np.vdot(values, values).real)
+
+
+def mean_power(values: Complex64 | Complex128 | Float64) -> float:
     """The mean of the squared magnitudes."""
-    return float(np.vdot(values, values).real) / values.size
+    return total_power(values) / values.size
 
 
 def white_noise(power: Float64) -> float:

@@ -9,7 +9,7 @@ from scipy import fft
 
 from rotordx.arrays import Complex64, Complex128, Float32
 from rotordx.dsp.angle import phasor
-from rotordx.dsp.spectra import taper
+from rotordx.dsp.spectra import squared, taper
 from rotordx.orbit.trace.harmonics import power_of
 
 # Hann's window gathers noise over this many bins.
@@ -66,17 +66,19 @@ def full_spectrum(
     The last few samples are left out if that makes a quicker length.
     """
     count = fft.prev_fast_len(samples.size)
-    windowed = np.multiply(samples[:count], _window(count), dtype=np.complex64)
-    bins = fft.fft(windowed, padding * count, overwrite_x=True)
-    both = np.abs(bins) ** 2
+    windowed = np.zeros(padding * count, np.complex64)
+    windowed[:count] = samples[:count]
+    windowed[:count] *= _window(count)
+    bins = fft.fft(windowed, overwrite_x=True)
+    both = squared(bins)
     power = both[: bins.size // 2]
     power[1:] += both[: -power.size : -1]
     return bins, power
 
 
 @lru_cache(maxsize=4)
-def _window(count: int) -> Float32:
-    return taper(count) * (2 / count)
+def _window(count: int) -> Complex64:
+    return (taper(count) * (2 / count)).astype(np.complex64)
 
 
 def is_apart(order: float, *, period: int, span: float) -> bool:

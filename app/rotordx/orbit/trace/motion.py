@@ -60,7 +60,7 @@ class Motion:
     @property
     def orders(self) -> Float64:
         """The order of each harmonic, and then of each line."""
-        harmonics = np.arange(1, self.harmonics.shape[1] + 1) / self.period
+        harmonics = np.arange(1.0, self.harmonics.shape[1] + 1) / self.period
         return np.concatenate((harmonics, [line.order for line in self.lines]))
 
     @property

@@ -8,13 +8,14 @@ from scipy import fft
 from rotordx.arrays import Complex64, Complex128, Float32, Float64
 from rotordx.dsp.angle import turns_from_line
 from rotordx.dsp.peaks import find_peaks, peak_offset
-from rotordx.dsp.statistics import middle_value
+from rotordx.dsp.statistics import largest, middle_value
 from rotordx.orbit.trace import seam
 from rotordx.orbit.trace.harmonics import (
     MEDIAN_OVER_MEAN,
     PRECISION,
     harmonics_of,
     power_of,
+    total_power,
     white_noise,
 )
 from rotordx.orbit.trace.lines import HANN_BINS, LOBE_BINS, MAX_PERIOD, full_spectrum
@@ -107,15 +108,16 @@ def line_turns(samples: Complex128, bins: Complex64, power: Float32, peak: int) 
     """The cycles at each sample of the line at `peak` in `full_spectrum(samples)`."""
     widest = round(DEMODULATED_ORDERS * peak)
     band = power[peak - widest : peak + widest + 1]
-    offsets = np.flatnonzero(band > MIN_OVER_FLOOR * _floor(power)) - widest
-    if offsets.size > 3 and widest > LOBE_BINS:
-        shares = band[offsets + widest] / band[offsets + widest].sum()
+    (clear,) = (band > MIN_OVER_FLOOR * _floor(power)).nonzero()
+    if clear.size > 3 and widest > LOBE_BINS:
+        heights, offsets = band[clear], clear - float(widest)
+        shares = heights / heights.sum()
         if shares @ offsets**2 - (shares @ offsets) ** 2 > MAX_STEADY_VARIANCE:
             at = peak if abs(bins[peak]) >= abs(bins[-peak]) else -peak
             reach = min(int(np.abs(offsets).max()) + 1, widest)
             return turns_from_line(bins, at=at, reach=reach, count=samples.size)
     cycles = peak + peak_offset(*np.sqrt(power[peak - 1 : peak + 2] + 1e-30).tolist())
-    return np.arange(samples.size) * (cycles / bins.size)
+    return np.arange(samples.size, dtype=float) * (cycles / bins.size)
 
 
 def _floor(power: Float32) -> float:
@@ -123,7 +125,7 @@ def _floor(power: Float32) -> float:
 
 
 def _steady(motion: Motion, share: float) -> bool:
-    return bool(motion.unsteady**2 < share**2 * power_of(motion.harmonics).sum())
+    return motion.unsteady**2 < share**2 * total_power(motion.harmonics)
 
 
 def _one_period(points: Complex128) -> Motion | None:
@@ -131,11 +133,11 @@ def _one_period(points: Complex128) -> Motion | None:
     harmonics = harmonics_of(points)
     power = power_of(harmonics)
     noise = white_noise(power)
-    least = max(MIN_PERIOD_SHARE**2 * power.max(), MIN_OVER_NOISE * noise)
-    cycles = np.flatnonzero(power > least) + 1
+    least = max(MIN_PERIOD_SHARE**2 * largest(power), MIN_OVER_NOISE * noise)
+    cycles = (power > least).nonzero()[0] + 1
     if math.gcd(*cycles.tolist()) != 1 or power[:MAX_PERIOD].sum() < 0.5:
         return None
-    turns = np.arange(points.size) / points.size
+    turns = np.arange(points.size, dtype=float) / points.size
     points = points - points.sum() / points.size
     return Motion(turns=turns, harmonics=harmonics, noise=np.full(power.size, noise), points=points)
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from rotordx.arrays import Complex128, Float32
 from rotordx.dsp.clipping import clipped_share
-from rotordx.dsp.stuck import hold_count
-from rotordx.orbit.trace.harmonics import mean_power
+from rotordx.dsp.statistics import extremes
+from rotordx.dsp.stuck import hold_count, repeats_in
+from rotordx.orbit.trace.harmonics import mean_power, total_power
 from rotordx.orbit.trace.motion import Motion, Refusal
 
 # A real orbit is never this thin: the paper's range ends at 0.1, and so does the RK-4's.
@@ -36,7 +37,7 @@ def screen_samples(samples: Complex128) -> Refusal | None:
 def screen_motion(motion: Motion, *, speed_known: bool) -> Refusal | None:
     """Refuse a cleaned motion that lies along one line, or that leaves too much unexplained."""
     circles = motion.circles
-    power = np.vdot(circles, circles).real
+    power = total_power(circles)
     most = MAX_UNSTEADY_SHARE_WITH_SPEED if speed_known else MAX_UNSTEADY_SHARE
     if motion.unsteady**2 >= most**2 * power:
         return IRREGULAR
@@ -44,36 +45,29 @@ def screen_motion(motion: Motion, *, speed_known: bool) -> Refusal | None:
     if all(line.size**2 < MAX_DEAD_SHARE**2 * power for line in motion.lines):
         circles = motion.harmonics
     noise = motion.noise.item(motion.period - 1)
-    return _collinear(mean_power(circles) * circles.size, 2 * circles[0] @ circles[1], noise=noise)
+    return _collinear(total_power(circles), 2 * complex(circles[0].dot(circles[1])), noise=noise)
 
 
-def clipping(x: Float32, y: Float32) -> Refusal | None:
-    """Refuse a probe whose peaks are cut off flat, which makes harmonics and hides size."""
-    names = [
-        name
-        for name, channel in (("x", x), ("y", y))
-        if clipped_share(channel[:SCREENED_SAMPLES]) > MIN_CLIPPED_SHARE
-    ]
-    if not names:
-        return None
-    return Refusal(
-        "clipped",
-        f"The peaks of {' and '.join(names)} are cut off flat, so the orbit is larger than it "
-        "seems and its harmonics are false. Check the probe's gap and the input range.",
-    )
-
-
-def held_samples(x: Float32, y: Float32) -> Refusal | None:
-    """Refuse a probe that was read faster than it updates, whose steps beat with the shaft."""
-    for channel in (x[:SCREENED_SAMPLES], y[:SCREENED_SAMPLES]):
-        repeats = np.flatnonzero(channel[1:] == channel[:-1])
-        rails = float(channel.min()), float(channel.max())
-        if count := hold_count(channel, repeats, rails=rails, smooth=True):
-            return Refusal(
-                "held_samples",
-                f"Each value is held for {count:.2g} samples on average, so the logger outruns the "
-                "probes, and the steps make false lines. Record one sample for each update.",
-            )
+def screen_probes(x: Float32, y: Float32) -> Refusal | None:
+    """Refuse a probe whose peaks are cut off flat, or that was read faster than it updates."""
+    clipped, held = [], None
+    for name, channel in (("x", x[:SCREENED_SAMPLES]), ("y", y[:SCREENED_SAMPLES])):
+        rails = extremes(channel)
+        if clipped_share(channel, rails=rails) > MIN_CLIPPED_SHARE:
+            clipped.append(name)
+        held = held or hold_count(channel, repeats_in(channel), rails=rails, smooth=True)
+    if clipped:
+        return Refusal(
+            "clipped",
+            f"The peaks of {' and '.join(clipped)} are cut off flat, so the orbit is larger than "
+            "it seems and its harmonics are false. Check the probe's gap and the input range.",
+        )
+    if held:
+        return Refusal(
+            "held_samples",
+            f"Each value is held for {held:.2g} samples on average, so the logger outruns the "
+            "probes, and the steps make false lines. Record one sample for each update.",
+        )
     return None
 
 

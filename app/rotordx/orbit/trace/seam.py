@@ -5,9 +5,9 @@ import cmath
 import numpy as np
 
 from rotordx.arrays import Complex128
-from rotordx.dsp.orders import resample_by_angle
-from rotordx.dsp.statistics import middle_value
-from rotordx.orbit.trace.harmonics import PRECISION, harmonics_of, mean_power
+from rotordx.dsp.orders import differences, resample_by_angle
+from rotordx.dsp.statistics import largest, middle_value
+from rotordx.orbit.trace.harmonics import PRECISION, harmonics_of, mean_power, total_power
 
 # However the points are timed, the step across the seam is never this many times the longest.
 MAX_SEAM_STEPS = 2.2
@@ -30,13 +30,13 @@ END_DEGREE, END_SHARE = 4, 1 / 32
 
 def ends_meet(samples: Complex128) -> bool:
     """Whether the last point leads on to the first, and the path does not merely cross it."""
-    longest = np.abs(samples[1:] - samples[:-1]).max()
-    if abs(samples[0] - samples[-1]) > MAX_SEAM_STEPS * longest:
+    longest = largest(np.abs(differences(samples)))
+    if abs(samples.item(0) - samples.item(-1)) > MAX_SEAM_STEPS * longest:
         return False
     reach = max(round(END_SHARE * samples.size / 2), 1)
-    moves = np.diff(samples[::reach])
-    last = samples[-1] - samples[-1 - reach]
-    corner = abs(cmath.phase(moves[0] * last.conjugate()))
+    moves = differences(samples[::reach])
+    last = samples.item(-1) - samples.item(-1 - reach)
+    corner = abs(cmath.phase(moves.item(0) * last.conjugate()))
     if corner < MIN_CORNER_RAD:
         return True
     # One ring of an 8 has just that corner, taken at speed. A path slows for a tip of its own.
@@ -48,8 +48,8 @@ def ends_meet(samples: Complex128) -> bool:
 def is_seamless(harmonics: Complex128) -> bool:
     """Whether a closed record has no jump, corner or repeated point where its ends meet."""
     flaw = _flaw(harmonics)
-    coherent = np.abs(flaw.sum(axis=1)) ** 2
-    return bool(coherent.sum() < MAX_COHERENCE * np.vdot(flaw, flaw).real + PRECISION**2)
+    in_phase = flaw.sum(axis=1)
+    return total_power(in_phase) < MAX_COHERENCE * total_power(flaw) + PRECISION**2
 
 
 def closed(samples: Complex128, *, lag: float | None) -> Complex128 | None:

@@ -17,11 +17,10 @@ from rotordx.dsp.statistics import middle_value
 from rotordx.orbit.trace import lines as off_order
 from rotordx.orbit.trace.averaging import Fit, fit_average, track
 from rotordx.orbit.trace.harmonics import (
-    MAX_HARMONICS,
     MEDIAN_OVER_MEAN,
-    harmonics_of,
     mean_power,
     power_of,
+    total_power,
     white_noise,
 )
 from rotordx.orbit.trace.lines import HANN_BINS, MAX_PERIOD, Line, full_spectrum, is_apart
@@ -85,13 +84,13 @@ def _stage(fit: Fit) -> _Stage:
 
 
 def _one_x(fit: Fit) -> float:
-    return math.sqrt(power_of(harmonics_of(fit.average, most=fit.period))[-1])
+    return math.sqrt(total_power(fit.harmonics[:, : fit.period][:, -1]))
 
 
 def _peaks(stage: _Stage, *, notable_radius: float) -> list[float]:
     """The orders of the strongest peaks in what a fit leaves, if any could matter."""
     fit, threshold = stage.fit, MIN_OVER_FLOOR * stage.floor
-    if fit.span < MIN_PERIODS * fit.period or not (stage.power > threshold).any():
+    if fit.span < MIN_PERIODS * fit.period or not np.count_nonzero(stage.power > threshold):
         return []
     least = min(MIN_LINE_SHARE * _one_x(fit), notable_radius)
     # A line between two bins, or along a straight line, shows half its size in the nearer bin.
@@ -146,11 +145,10 @@ def _is_hum(line: Line, trace: Trace, fit: Fit) -> bool:
 def _motion(trace: Trace, stage: _Stage) -> Motion:
     fit, power = stage.fit, stage.power
     per_turn = fit.tracked.turns.size / span_of(fit.tracked.turns)
-    most = min(max(int(fit.period * (per_turn - 1) / 2), 2 * fit.period), MAX_HARMONICS)
-    harmonics = harmonics_of(fit.average, most=most)
-    orders = np.arange(1, harmonics.shape[1] + 1) / fit.period
+    harmonics = fit.harmonics[:, : max(int(fit.period * (per_turn - 1) / 2), 2 * fit.period)]
+    orders = np.arange(1.0, harmonics.shape[1] + 1) / fit.period
     gain = resampling_gain(orders / per_turn)
-    harmonics /= gain
+    harmonics = harmonics * (1 / gain)
     if fit.span < 2 * fit.period:
         noise = np.full(orders.size, white_noise(power_of(harmonics)))
     else:

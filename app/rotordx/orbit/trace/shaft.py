@@ -8,7 +8,9 @@ import numpy as np
 from rotordx.arrays import Float64
 from rotordx.diagnosis import Notice
 from rotordx.dsp.angle import turns_from_pulses, without_jitter
+from rotordx.dsp.orders import differences
 from rotordx.dsp.pulses import find_edges, regular_pulses, usual_interval
+from rotordx.dsp.statistics import largest
 from rotordx.orbit.trace.harmonics import power_of
 from rotordx.orbit.trace.lines import full_spectrum
 from rotordx.orbit.trace.motion import Motion, Refusal
@@ -164,8 +166,8 @@ def _has_1x(motion: Motion) -> bool:
     power, column = power_of(motion.circles), motion.period - 1
     if 2 * motion.period > motion.noise.size:
         return False
-    least = MIN_1X_SHARE**2 * max(power.max(), motion.unsteady**2)
-    return bool(power[column] > max(least, MIN_1X_OVER_NOISE * motion.noise[column]))
+    least = MIN_1X_SHARE**2 * max(largest(power), motion.unsteady**2)
+    return power.item(column) > max(least, MIN_1X_OVER_NOISE * motion.noise.item(column))
 
 
 def _shaft(
@@ -187,7 +189,7 @@ def _shaft(
         passed = np.interp(at, np.arange(turns.size), turns)
         motion = motion.starting_at(float((passed - np.rint(passed - passed[0])).mean()))
     revolution = turns.size * trace.stride / motion.span
-    speeds = np.diff(turns[:: math.ceil(turns.size / 16)]).tolist()
+    speeds = differences(turns[:: math.ceil(turns.size / 16)]).tolist()
     speed = Speed(
         source=given[0],
         shaft_rpm=60 * rate / revolution if (rate := record.sample_rate_hz) else record.shaft_rpm,
