@@ -32,11 +32,6 @@ def resample_by_angle(samples: NDArray[Value], turns: Float64, *, at: Float64) -
     return resampled
 
 
-def differences(values: NDArray[Value]) -> NDArray[Value]:
-    """As `np.diff`, which takes longer to set out than to subtract a few thousand values."""
-    return values[..., 1:] - values[..., :-1]
-
-
 def resampling_gain(cycles_per_sample: Float64) -> Float64:
     """The share of a line that `resample_by_angle` keeps, on average (McFadden, 1989)."""
     half_rad = math.pi * cycles_per_sample

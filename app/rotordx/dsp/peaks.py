@@ -14,6 +14,7 @@ Size = TypeVar("Size", float, Float64)
 _LOG_CUT = math.log(3.2)
 # Keeps the logarithm finite on a noiseless record of about unit size.
 _SILENCE = 1e-20
+_NEIGHBOURS = np.array([[-1], [0], [1]])
 
 
 def noise_floor(power: Float32, *, reach: int, averages: int = 1) -> Float32:
@@ -36,9 +37,9 @@ def find_peaks(
 ) -> tuple[Indices, Float64]:
     """The bins of the local maxima over `least`, highest first, and each one's fractional bin."""
     inner = power[1:-1]
-    bins = np.flatnonzero((power > least)[1:-1] & (inner > power[:-2]) & (inner >= power[2:])) + 1
-    bins = bins[np.argsort(-power[bins])]
-    left, top, right = np.sqrt(power[bins + np.array([[-1], [0], [1]])], dtype=np.float64)
+    bins = ((power > least)[1:-1] & (inner > power[:-2]) & (inner >= power[2:])).nonzero()[0] + 1
+    bins = bins[(-power[bins]).argsort()]
+    left, top, right = np.sqrt(power[bins + _NEIGHBOURS], dtype=np.float64)
     return bins, bins + peak_offset(left, top, right)
 
 

@@ -70,5 +70,5 @@ def power_spectrum(rows: Float32, scales: Float64, *, rate_hz: float) -> PowerSp
     squares = squared(rfft(centred, size, window=weights))
     # Parseval's theorem, for both signs of frequency. The window keeps 3/8 of the power.
     gains = scales**2 * (2 / (count * size * length * 3 / 8))
-    power = gains * squares[0] if count == 1 else gains @ squares
+    power = gains.item() * squares[0].astype(np.float64) if count == 1 else gains @ squares
     return PowerSpectrum(power, rate_hz / size)

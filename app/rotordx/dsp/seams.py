@@ -12,6 +12,7 @@ import numpy as np
 
 from rotordx.arrays import Float32, Indices
 from rotordx.dsp.prediction import ORDER, error_filter, prediction_errors
+from rotordx.dsp.statistics import differences
 
 # Enough for five of the longest blocks, and a bound on the work.
 MAX_SAMPLES = 2**17
@@ -32,6 +33,8 @@ ONE_WAY = 0.8
 MIN_SHEER_STEPS, SHEER_RMS, SHEER_POWER = 8, 5, 5
 # Clear of the step itself, and within the shortest block.
 _BESIDE = np.arange(2, MIN_BLOCK // 2)
+# Every pair of steps, with those among the first few coming first.
+_PAIRS = np.tril_indices(MAX_STEPS, -1)
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Seams:
 def find_seams(standard: Float32) -> Seams | None:
     """The seams of a record, if it has any."""
     # Differenced first, or the strong low lines would take the whole of the filter.
-    slope = np.diff(standard[:MAX_SAMPLES])
+    slope = differences(standard[:MAX_SAMPLES])
     errors = prediction_errors(slope, error_filter(slope[:FITTED_SAMPLES]))
     rms = math.sqrt(errors @ errors / errors.size)
     steps = _largest(errors, rms)
@@ -86,8 +89,8 @@ def _exact_beat(steps: Indices, count: int) -> tuple[int, Indices] | None:
     """The period on which more `steps` fall than chance allows, and those that do."""
     if steps.size < MIN_SEAMS:
         return None
-    apart = (steps[:, None] - steps).ravel()
-    votes = np.bincount(apart[apart > 0])
+    later, earlier = (each[: math.comb(steps.size, 2)] for each in _PAIRS)
+    votes = np.bincount(steps.take(later) - steps.take(earlier))
     commonest = int(votes.argmax())
     if votes[commonest] < MIN_SEAMS - 1:
         return None

@@ -12,7 +12,7 @@ from rotordx.arrays import Complex64, Float32
 _LONGEST_KEPT = 2**18
 
 
-def rfft(rows: Float32, size: int, *, window: Float32 | float = 1) -> Complex64:
+def rfft(rows: Float32, size: int, *, window: Float32 | None = None) -> Complex64:
     """As `scipy.fft.rfft(rows * window, size)`, for a `size` of at least the rows' length.
 
     It is OpenCV's, which on a lone long row is over twice as fast as SciPy's.
@@ -20,7 +20,10 @@ def rfft(rows: Float32, size: int, *, window: Float32 | float = 1) -> Complex64:
     *leading, length = rows.shape
     # OpenCV leaves out the imaginary parts that are zero. One place on, the rest fall into pairs.
     pairs = np.empty((*leading, 2 * (size // 2 + 1)), np.float32)
-    np.multiply(rows, window, out=pairs[..., 1 : length + 1])
+    if window is None:
+        pairs[..., 1 : length + 1] = rows
+    else:
+        np.multiply(rows, window, out=pairs[..., 1 : length + 1])
     pairs[..., length + 1 :] = 0
     packed = pairs.reshape(-1, pairs.shape[-1])[:, 1 : size + 1]
     cv2.dft(packed, packed, cv2.DFT_ROWS)

@@ -1,9 +1,14 @@
 """Robust and running statistics."""
 
+from typing import TypeVar
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from rotordx.arrays import Float32, Float64, Indices
+
+Number = TypeVar("Number", np.float32, np.float64, np.complex128)
 
 # A normal variable's standard deviation over its median size.
 _SIGMA_PER_MEDIAN = 1.4826
@@ -16,7 +21,7 @@ def middle_value(values: Float32 | Float64) -> float:
     return ordered.item(values.size // 2)
 
 
-def largest(values: Float32 | Float64) -> float:
+def largest(values: Float32 | Float64 | Indices) -> float:
     """The maximum, three times quicker than `max` on short arrays."""
     return values.item(values.argmax())
 
@@ -24,6 +29,11 @@ def largest(values: Float32 | Float64) -> float:
 def extremes(values: Float32 | Float64) -> tuple[float, float]:
     """The minimum and the maximum."""
     return values.item(values.argmin()), largest(values)
+
+
+def differences(values: NDArray[Number]) -> NDArray[Number]:
+    """As `np.diff`, which takes longer to set out than to subtract a few thousand values."""
+    return values[..., 1:] - values[..., :-1]
 
 
 def robust_sigma(deviations: Float32 | Float64) -> float:
@@ -55,15 +65,5 @@ def running_mean(rows: Float32, reach: int) -> Float32:
 
 
 def running_max(rows: Float32, reach: int) -> Float32:
-    """The maximum along the last axis over `reach` values either side.
-
-    Each pass doubles the stretch, which is several times quicker than SciPy's `maximum_filter1d`.
-    """
-    *leading, length = rows.shape
-    padded = np.full((*leading, length + 2 * reach), -np.inf, np.float32)
-    padded[..., reach : reach + length] = rows
-    stretch = 1
-    while step := min(stretch, 2 * reach + 1 - stretch):
-        padded = np.maximum(padded[..., :-step], padded[..., step:])
-        stretch += step
-    return padded
+    """Each row's maximum over `reach` values either side."""
+    return np.asarray(cv2.dilate(rows, np.ones((1, 2 * reach + 1), np.uint8)), np.float32)

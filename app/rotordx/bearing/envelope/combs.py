@@ -126,11 +126,14 @@ class _Search:
         self._score(np.log1p(spectra.ratio) * np.float32(10 / math.log(10)))
 
     def _score(self, heights: Float32) -> None:
-        # Past its end a spectrum reads as its last bin, which is kept empty.
         heights[:, -1] = 0
-        teeth = columns(heights, _teeth(heights.shape[1]))
-        self._heights = heights
-        self._scores = teeth.sum(axis=1) / SCORED_HARMONICS - self._chance_db
+        first, *later = _teeth(heights.shape[1])
+        scores = columns(heights, first)
+        for bins in later:
+            scores[:, : bins.size] += columns(heights, bins)
+        scores *= 1 / SCORED_HARMONICS
+        scores -= self._chance_db
+        self._heights, self._scores = heights, scores
 
     def fits(self, order: float, element: Element | None) -> bool:
         """Whether `element` strikes at `order`. A ball may strike one race harder, at half."""
@@ -157,7 +160,7 @@ class _Search:
         first = min(int(low * steps), scores.shape[1] - 1)
         window = scores[:, first : int(min(high * steps + 1, scores.shape[1]))]
         row, step = divmod(int(window.argmax()), window.shape[1])
-        return Family((first + step) / steps, row, float(window[row, step]), element)
+        return Family((first + step) / steps, row, window.item(row, step), element)
 
     def next_families(self, clear: list[Family]) -> list[Family]:
         """The strongest family left, once for each element of `clear` whose it may be."""
@@ -196,12 +199,16 @@ class _Search:
             spacing = self._struck[family.element].spacing if family.element else 1.0
             near = np.abs(offsets) < (SIDEBANDS.item(-1) + 0.5) * spacing
             covered |= near & (np.abs(offsets - spacing * np.rint(offsets / spacing)) < reach)
-        self._score(np.where(covered, np.minimum(self._heights, NOISE_DB), self._heights))
+        ceiling = np.where(covered, np.float32(NOISE_DB), np.float32(np.inf))
+        self._score(np.minimum(self._heights, ceiling))
 
 
 @lru_cache(maxsize=8)
-def _teeth(bins: int) -> Indices:
-    """The bin of each scored harmonic of each candidate order that has two within the spectrum."""
+def _teeth(bins: int) -> list[Indices]:
+    """Each scored harmonic's bin for each candidate order, for as long as it is in the spectrum.
+
+    The candidates are those that have two harmonics there.
+    """
     first = np.arange(SCORED_HARMONICS * bins // 2) / SCORED_HARMONICS
     teeth = np.rint(np.outer(np.arange(1, SCORED_HARMONICS + 1), first)).astype(np.intp)
-    return np.minimum(teeth, bins - 1)
+    return [harmonic[harmonic < bins] for harmonic in teeth]

@@ -12,7 +12,7 @@ from rotordx.bearing.batch import Batch
 from rotordx.bearing.choice import ENVELOPE_MODEL
 from rotordx.bearing.envelope import coverage, report, severity, wording
 from rotordx.bearing.envelope.analysis import Analysis, analyse_all
-from rotordx.bearing.envelope.damage import DamageModel, measure_signs
+from rotordx.bearing.envelope.damage import DamageModel, Signs, measure_signs
 from rotordx.bearing.envelope.image import INPUT_SHAPE, SPARSE_SHAPE, lay_out
 from rotordx.bearing.envelope.plot import plot
 from rotordx.bearing.envelope.verdict import SUGGESTION_CONFIDENCE, Verdict, decide
@@ -70,23 +70,32 @@ def _judge(batches: Sequence[Batch], model: Model) -> Iterator[BearingDiagnosis]
     usable = [not found for found in obstacles]
     found = iter(analyse_all([*compress(standards, usable)], [*compress(requests, usable)]))
     analyses = [next(found) if is_usable else None for is_usable in usable]
-    answer = partial(_answer, damage_model(model))
-    return map(answer, requests, indicators, obstacles, analyses, _ask_network(analyses, model))
+    outputs = _ask_network(analyses, model)
+    judged = list(map(partial(_judged, damage_model(model)), analyses, outputs))
+    return map(_answer, requests, indicators, obstacles, judged, outputs)
+
+
+def _judged(
+    damage: DamageModel, analysis: Analysis | None, probabilities: dict[str, float]
+) -> tuple[Analysis, Signs, Verdict] | None:
+    if analysis is None:
+        return None
+    signs = measure_signs(analysis)
+    return analysis, signs, decide(analysis, signs, damage, probabilities)
 
 
 def _answer(
-    damage: DamageModel,
     request: BearingRequest,
     indicators: Indicators,
     obstacles: tuple[Notice, ...],
-    analysis: Analysis | None,
+    judged: tuple[Analysis, Signs, Verdict] | None,
     probabilities: dict[str, float],
 ) -> BearingDiagnosis:
     label = max(probabilities, key=probabilities.__getitem__)
     answer = partial(
         BearingDiagnosis, label=label, probabilities=probabilities, indicators=indicators
     )
-    if analysis is None:
+    if judged is None:
         return answer(
             fault="unknown",
             severity=None,
@@ -95,8 +104,7 @@ def _answer(
             warnings=obstacles,
         )
 
-    signs = measure_signs(analysis)
-    verdict = decide(analysis, signs, damage, probabilities)
+    analysis, signs, verdict = judged
     named = verdict.named
     extent = severity.extent(analysis, named)
     found = report.evidence(analysis, verdict, extent, rms=indicators.rms)

@@ -11,7 +11,12 @@ from rotordx.bearing.evidence import ELEMENTS, Element
 
 # The strips of one harmonic: its lower sideband, itself, its upper sideband, and the gap after it.
 _SIDES, _GAPS = np.array([-1, 0, 1, 0]), np.array([0, 0, 0, 0.5])
-_COLUMN_BINS = PADDING * np.arange(-3, 4)
+_COLUMN_BINS = PADDING * np.arange(-3.0, 4)
+# Each row's order, in the element's own and in its sidebands' spacing. The cage has no sidebands,
+# so its strips run on through its first fifteen harmonics.
+_MULTIPLES = np.add.outer(HARMONICS, _GAPS).reshape(-1, 1)
+_CAGE_MULTIPLES = np.add.outer(3 * HARMONICS - 1, _GAPS).reshape(-1, 1)
+_SPACINGS = np.tile(_SIDES, HARMONICS.size).reshape(-1, 1).astype(float)
 INPUT_SHAPE = (HARMONICS.size * _SIDES.size, _COLUMN_BINS.size, len(ELEMENTS))
 INPUT_DESCRIPTION = (
     "The envelope spectrum over its floor, 20 dB to the unit. Rows: for each of 5 harmonics of an "
@@ -44,10 +49,9 @@ def lay_out(analysis: Analysis | None, shape: tuple[int, ...] = INPUT_SHAPE) -> 
 
 
 def _strips(element: Element, strike: Strike, bins_per_order: float) -> Float64:
-    # The cage has no sidebands, so its strips run on through its first fifteen harmonics.
-    harmonics = 3 * HARMONICS - 1 if element == "cage" else HARMONICS
-    orders = strike.order * (harmonics[:, None] + _GAPS) + strike.spacing * _SIDES
-    return orders.reshape(-1, 1) * bins_per_order + _COLUMN_BINS
+    multiples = _CAGE_MULTIPLES if element == "cage" else _MULTIPLES
+    orders = strike.order * multiples + strike.spacing * _SPACINGS
+    return orders * bins_per_order + _COLUMN_BINS
 
 
 def _sparse(element: Element, strike: Strike, bins_per_order: float) -> Float64:

@@ -11,7 +11,7 @@ import numpy as np
 
 from rotordx.arrays import Float32
 from rotordx.bearing.envelope.spectrum import PADDING, Spectra, read
-from rotordx.dsp.statistics import columns, running_max
+from rotordx.dsp.statistics import columns, largest, running_max
 
 # Noise passes this multiple of its floor in about one bin in 20,000, and less when averaged.
 LINE_RATIO = 10.0
@@ -74,7 +74,7 @@ def lines_of(order: float, spectra: Spectra) -> Locked:
     excess = (read(spectra.power[:-1], bins) - LINE_RATIO * read(spectra.floor[:-1], bins)).max(
         axis=0
     )
-    return Locked(order, order * (1 + int(excess.argmax())), math.sqrt(max(excess.max(), 0)))
+    return Locked(order, order * (1 + int(excess.argmax())), math.sqrt(max(largest(excess), 0)))
 
 
 def remove(rows: Float32, *, points_per_turn: float, order: float) -> tuple[Float32, Float32]:
@@ -85,8 +85,12 @@ def remove(rows: Float32, *, points_per_turn: float, order: float) -> tuple[Floa
     index = np.arange(points)
     slot = (index * (order * slots / points_per_turn) + 0.5).astype(np.intp)
     slot += slots * ((index * blocks // points if blocks > 1 else 0) - slot // slots)
-    counts = np.maximum(np.bincount(slot, minlength=blocks * slots), 1)
-    average = np.array([np.bincount(slot, row, counts.size) / counts for row in rows], np.float32)
+    # `np.bincount` takes twice as long.
+    counts, sums = np.zeros(blocks * slots), np.zeros((len(rows), blocks * slots))
+    np.add.at(counts, slot, 1.0)
+    for total, row in zip(sums, rows, strict=True):
+        np.add.at(total, slot, row.astype(np.float64))
+    average = (sums / np.maximum(counts, 1)).astype(np.float32)
     repeated = columns(average, slot)
     rest = rows - repeated
     # By its neighbours too, or an impact that comes a slot early would be left standing.

@@ -12,6 +12,7 @@ from scipy import fft
 from rotordx.arrays import Float32
 from rotordx.dsp.peaks import noise_floor
 from rotordx.dsp.spectra import rfft, segments, squared, taper
+from rotordx.dsp.statistics import largest
 
 Reals = NDArray[np.floating[Any]]
 
@@ -70,7 +71,8 @@ def order_spectra(rows: Float32, *, points_per_turn: float, revolutions: float) 
 def read(rows: Float32, bins: Reals) -> Float32:
     """Spectra's values at the nearest of `bins`, and zero past their end."""
     nearest = (bins + _HALF_UP).astype(np.intp)
-    return rows.take(nearest, axis=-1, mode="clip") * (nearest < rows.shape[-1])
+    values = rows.take(nearest, axis=-1, mode="clip")
+    return values if largest(nearest) < rows.shape[-1] else values * (nearest < rows.shape[-1])
 
 
 @lru_cache(maxsize=16)

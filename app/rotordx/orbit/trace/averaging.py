@@ -13,8 +13,8 @@ from scipy import fft
 
 from rotordx.arrays import Complex64, Complex128, Float64
 from rotordx.dsp.angle import NODES, drift_in
-from rotordx.dsp.orders import differences, resample_by_angle, synchronous_average
-from rotordx.dsp.statistics import extremes
+from rotordx.dsp.orders import resample_by_angle, synchronous_average
+from rotordx.dsp.statistics import differences, extremes
 from rotordx.orbit.trace.harmonics import derivative, draw, harmonics_of, mean_power, power_of
 from rotordx.orbit.trace.lines import MAX_PERIOD, Line, is_apart
 from rotordx.orbit.trace.motion import span_of

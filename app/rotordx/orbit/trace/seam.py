@@ -5,8 +5,8 @@ import cmath
 import numpy as np
 
 from rotordx.arrays import Complex128
-from rotordx.dsp.orders import differences, resample_by_angle
-from rotordx.dsp.statistics import largest, middle_value
+from rotordx.dsp.orders import resample_by_angle
+from rotordx.dsp.statistics import differences, largest, middle_value
 from rotordx.orbit.trace.harmonics import PRECISION, harmonics_of, mean_power, total_power
 
 # However the points are timed, the step across the seam is never this many times the longest.

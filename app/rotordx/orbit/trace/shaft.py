@@ -8,9 +8,8 @@ import numpy as np
 from rotordx.arrays import Float64
 from rotordx.diagnosis import Notice
 from rotordx.dsp.angle import turns_from_pulses, without_jitter
-from rotordx.dsp.orders import differences
 from rotordx.dsp.pulses import find_edges, regular_pulses, usual_interval
-from rotordx.dsp.statistics import largest
+from rotordx.dsp.statistics import differences, largest
 from rotordx.orbit.trace.harmonics import power_of
 from rotordx.orbit.trace.lines import full_spectrum
 from rotordx.orbit.trace.motion import Motion, Refusal
