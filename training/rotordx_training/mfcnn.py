@@ -3,10 +3,11 @@
 from typing import Any, Literal
 
 import keras
+import numpy as np
 import tensorflow as tf
 from keras import layers
 
-from rotordx.inference.rewrite import column_taps
+from rotordx.arrays import Float32
 
 Pooling = Literal["average", "max"]
 
@@ -28,10 +29,16 @@ class WideConvolution(layers.Conv2D):  # type: ignore[misc]
         strips = tf.signal.frame(
             tf.reshape(padded, [-1, (height + side - 1) * row]), side * row, row
         )
-        taps = column_taps(width, side)
+        taps = _column_taps(width, side)
         banded = tf.reshape(tf.einsum("iot,rtcf->ricof", taps, self.kernel), [side * row, -1])
         product = tf.reshape(strips, [-1, side * row]) @ banded
         return tf.reshape(product, [-1, height, width, self.filters])
+
+
+def _column_taps(width: int, side: int) -> Float32:
+    """`[i, o, t]` is 1 where column t of a same-padded kernel carries column i to column o."""
+    offsets = np.subtract.outer(np.arange(width), np.arange(width)) + (side - 1) // 2
+    return (offsets[..., None] == np.arange(side)).astype(np.float32)
 
 
 def mfcnn(

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from rotordx.arrays import Float32
 from rotordx.errors import UnusableModel
 from rotordx.inference.card import CARD_FILE, FORMAT_VERSION, NETWORK_FILE, Card
-from rotordx.inference.rewrite import with_banded_convolution
+from rotordx.inference.rewrite import with_fourier_convolution
 from rotordx.inference.session import CPU, CUDA, open_session
 
 # Small enough that a batch's activations stay in the CPU's cache, however long the record.
@@ -36,7 +36,7 @@ class Model:
         self.card = card
         self.class_names = tuple(entry.name for entry in card.classes)
         if provider == CPU and card.kind != "orbit":
-            network = with_banded_convolution(network, image_shape=card.input.shape)
+            network = with_fourier_convolution(network, image_shape=card.input.shape)
         self._session = open_session(network, provider=provider)
         self.provider: str = self._session.get_providers()[0]
         self._input_name = self._session.get_inputs()[0].name

@@ -1,28 +1,24 @@
 """A faster equal of MFCNN's first convolution, for the CPU.
 
-onnxruntime spends most of the network's time on that one 16x16 kernel, much of which lies over the
-padding. As one matrix product over strips of whole rows, it takes under half as long.
+onnxruntime spends most of the network's time on that one 16x16 kernel. After a Fourier transform
+down the image's columns, each frequency needs only a convolution along its row (Mathieu, Henaff
+and LeCun, 2014). With both transforms, that is a third of the multiplications.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rotordx.arrays import Float32
+from rotordx.arrays import Float32, Float64
 from rotordx.inference import onnx_messages as onnx
 
 # What an export puts first, to bring the image's channels to the front.
 _LAYOUT_STEPS = ("Reshape", "Transpose")
 
 
-def column_taps(width: int, side: int) -> Float32:
-    """`[i, o, t]` is 1 where column t of a same-padded kernel carries column i to column o."""
-    offsets = np.subtract.outer(np.arange(width), np.arange(width)) + (side - 1) // 2
-    return (offsets[..., None] == np.arange(side)).astype(np.float32)
-
-
-def with_banded_convolution(network: bytes, *, image_shape: tuple[int, ...]) -> bytes:
+def with_fourier_convolution(network: bytes, *, image_shape: tuple[int, ...]) -> bytes:
     """`network` with that convolution replaced, or as it is if it starts any other way."""
     model = onnx.ModelProto.FromString(network)
     graph = model.graph
@@ -44,29 +40,61 @@ def with_banded_convolution(network: bytes, *, image_shape: tuple[int, ...]) -> 
         return network
 
     height, width, channels = image_shape
-    banded = np.einsum("iot,fcrt->ricof", column_taps(width, side), kernel)
+    # The transform is circular, and long enough that only zeros wrap round.
+    length = height + after
+    forward, inverse = _transforms(height, length=length)
+    frequencies, filters = len(forward) // 2, len(bias)
+    biases = np.zeros((len(forward), filters))
+    biases[0] = length * bias
     constants = {
-        "pads": np.array([0, before, 0, 0, 0, after, 0, 0]),
-        "rows": np.add.outer(np.arange(height), np.arange(side)),
-        "strip_shape": np.array([-1, side * width * channels]),
-        "banded": banded.reshape(side * width * channels, -1),
-        "biases": np.tile(bias, width),
-        "map_shape": np.array([-1, height, width, len(bias)]),
+        "by_height": np.array([height, -1]),
+        "forward": forward,
+        "spectra_shape": np.array([1, len(forward) * channels, -1, width]),
+        "kernels": _row_kernels(kernel, length=length, centre=before),
+        "biases": biases.ravel(),
+        "by_frequency": np.array([len(forward), -1]),
+        "inverse": inverse,
+        "maps_shape": np.array([height, filters, -1, width]),
     }
     graph.initializer.extend(_tensor(name, values) for name, values in constants.items())
+    # The images of a batch become the rows of one, so that every product is a large one.
     steps = [
-        _transpose(node.input[0], "channels_last", axes=[0, 2, 3, 1]),
-        _node("Pad", ["channels_last", "pads"], "padded"),
-        _node("Gather", ["padded", "rows"], "gathered", name="axis", type=onnx.INT, i=1),
-        _node("Reshape", ["gathered", "strip_shape"], "strips"),
-        _node("Gemm", ["strips", "banded", "biases"], "product"),
-        _node("Reshape", ["product", "map_shape"], "maps"),
-        _transpose("maps", node.output[0], axes=[0, 3, 1, 2]),
+        _node("Transpose", [node.input[0]], "height_first", perm=[2, 1, 0, 3]),
+        _node("Reshape", ["height_first", "by_height"], "columns"),
+        _node("MatMul", ["forward", "columns"], "transformed"),
+        _node("Reshape", ["transformed", "spectra_shape"], "spectra"),
+        _node(
+            "Conv",
+            ["spectra", "kernels", "biases"],
+            "filtered",
+            group=frequencies,
+            pads=[0, before, 0, after],
+        ),
+        _node("Reshape", ["filtered", "by_frequency"], "filtered_columns"),
+        _node("MatMul", ["inverse", "filtered_columns"], "restored"),
+        _node("Reshape", ["restored", "maps_shape"], "maps"),
+        _node("Transpose", ["maps"], node.output[0], perm=[2, 1, 0, 3]),
     ]
     del graph.node[at]
     for step in reversed(steps):
         graph.node.insert(at, step)
     return model.SerializeToString()
+
+
+def _transforms(height: int, *, length: int) -> tuple[Float64, Float64]:
+    """The real FFT and its inverse as matrices, with real and imaginary parts in turn."""
+    forward = np.fft.rfft(np.eye(height), length).view(np.float64)
+    inverse = np.fft.irfft(np.eye(forward.shape[1]).view(np.complex128), length)
+    return forward.T, inverse[:, :height].T
+
+
+def _row_kernels(kernel: Float32, *, length: int, centre: int) -> Float64:
+    """For each frequency, one row that multiplies by the kernel's complex gain there."""
+    lags = np.arange(kernel.shape[2]) - centre
+    phases = np.exp(1j * math.tau * np.outer(np.fft.rfftfreq(length), lags))
+    gains = np.einsum("fr,ocrt->foct", phases, kernel)
+    product = np.array([[gains.real, -gains.imag], [gains.imag, gains.real]])
+    return product.transpose(2, 0, 3, 1, 4, 5).reshape(-1, 2 * kernel.shape[1], 1, kernel.shape[3])
 
 
 def _tensor(name: str, values: NDArray[Any]) -> Any:
@@ -75,10 +103,11 @@ def _tensor(name: str, values: NDArray[Any]) -> Any:
     return onnx.TensorProto(name=name, dims=values.shape, data_type=kind, raw_data=content)
 
 
-def _transpose(source: str, output: str, *, axes: list[int]) -> Any:
-    return _node("Transpose", [source], output, name="perm", type=onnx.INTS, ints=axes)
-
-
-def _node(operator: str, inputs: list[str], output: str, **attribute: Any) -> Any:
-    attributes = [attribute] if attribute else []
+def _node(operator: str, inputs: list[str], output: str, **values: int | list[int]) -> Any:
+    attributes = [
+        {"name": name, "type": onnx.INTS, "ints": value}
+        if isinstance(value, list)
+        else {"name": name, "type": onnx.INT, "i": value}
+        for name, value in values.items()
+    ]
     return onnx.NodeProto(op_type=operator, input=inputs, output=[output], attribute=attributes)
