@@ -65,6 +65,27 @@ def test_dividing_by_the_synchronous_average_takes_its_sidebands_too():
     assert size[round(4.5 * 64)] < 0.017
 
 
+@pytest.mark.parametrize("points_per_cycle", [16, 18, 200 / 27])
+def test_the_last_digits_of_the_speed_move_no_point_to_another_slot(points_per_cycle):
+    rows = 1 + np.random.default_rng(0).random((2, 4000), np.float32)
+    slow, fast = (
+        locked.remove(rows, points_per_turn=4 * points_per_cycle * (1 + error), order=4)[0]
+        for error in (-1e-13, 1e-13)
+    )
+    np.testing.assert_array_equal(slow, fast)
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_source_at_the_very_edge_of_its_tolerance_is_found_at_any_speed(side):
+    turns = np.arange(64 * 128) / 64
+    for order in np.linspace(3.3, 4.2, 20):
+        phase = order * (1 + side * 0.005) * turns
+        pulses = 1 + sum(np.cos(2 * np.pi * harmonic * phase) / 6 for harmonic in range(1, 7))
+        rows = np.float32(pulses + 0.1 * np.random.default_rng(0).standard_normal((2, turns.size)))
+        found = order_spectra(rows, points_per_turn=64, revolutions=32)
+        assert locked.find(locked.Source(order, 0.005), found)
+
+
 @pytest.mark.parametrize("bend", [0, 0.1])
 @pytest.mark.parametrize("rise", [-0.3, 0.05, 0.2])
 def test_the_speed_is_followed_from_lines_of_any_order(rise, bend):

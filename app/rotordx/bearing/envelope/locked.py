@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rotordx.arrays import Float32
-from rotordx.bearing.envelope.spectrum import PADDING, Spectra, read
+from rotordx.bearing.envelope.spectrum import PADDING, TIE, Spectra, read
 from rotordx.dsp.statistics import columns, largest, running_max
 
 # Noise passes this multiple of its floor in about one bin in 20,000, and less when averaged.
@@ -65,7 +65,8 @@ def find(source: Source, spectra: Spectra) -> Locked | None:
     if spectra.ratio[:, near].max() < LINE_RATIO:
         return None
     order = refine(Source(source.order, 2 * source.tolerance), spectra)
-    return lines_of(order, spectra) if abs(order / source.order - 1) <= source.tolerance else None
+    is_within = abs(order / source.order - 1) < source.tolerance * (1 + TIE)
+    return lines_of(order, spectra) if is_within else None
 
 
 def lines_of(order: float, spectra: Spectra) -> Locked:
@@ -81,9 +82,9 @@ def remove(rows: Float32, *, points_per_turn: float, order: float) -> tuple[Floa
     """`rows` without what repeats `order` times a turn, and that part itself."""
     points = rows.shape[1]
     blocks = max(int(points / (AVERAGED_TURNS * points_per_turn)), 1)
-    slots = math.ceil(SLOTS_PER_POINT * points_per_turn / order)
+    slots = math.ceil(SLOTS_PER_POINT * points_per_turn / order - TIE)
     index = np.arange(points)
-    slot = (index * (order * slots / points_per_turn) + 0.5).astype(np.intp)
+    slot = (index * (order * slots / points_per_turn) + (0.5 + TIE)).astype(np.intp)
     slot += slots * ((index * blocks // points if blocks > 1 else 0) - slot // slots)
     # `np.bincount` takes twice as long.
     counts, sums = np.zeros(blocks * slots), np.zeros((len(rows), blocks * slots))

@@ -22,8 +22,9 @@ PADDING = 2
 FLOOR_REACH_ORDERS = 1.5
 # Half-overlapped Hann segments are nearly, but not quite, independent.
 _INDEPENDENCE = 0.95
-# A comb's harmonics may lie exactly between two bins, where rounding error must not choose.
-_HALF_UP = 0.5 + 1e-6
+# A comb's harmonic may lie exactly between two bins, and the mains repeat in a whole number of
+# points. This breaks such ties, or rounding error would.
+TIE = 1e-6
 # A long record's segments are transformed this many points at a time, which bounds the memory.
 _POINTS_AT_ONCE = 2**16
 
@@ -70,7 +71,7 @@ def order_spectra(rows: Float32, *, points_per_turn: float, revolutions: float) 
 
 def read(rows: Float32, bins: Reals) -> Float32:
     """Spectra's values at the nearest of `bins`, and zero past their end."""
-    nearest = (bins + _HALF_UP).astype(np.intp)
+    nearest = (bins + (0.5 + TIE)).astype(np.intp)
     values = rows.take(nearest, axis=-1, mode="clip")
     return values if largest(nearest) < rows.shape[-1] else values * (nearest < rows.shape[-1])
 
