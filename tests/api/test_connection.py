@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from rotordx.api.connection import CHECK_EVERY_S, PATIENCE_S
+from rotordx.api.connection import CHECK_EVERY_S, PATIENCE_S, READ_AHEAD_BYTES
 from tests.api.bodies import (
     ELLIPSE,
     assert_problem,
@@ -55,6 +55,19 @@ def test_curl_with_http2_gets_its_diagnosis(server):
     command = [program("curl"), "--http2", "--noproxy", "*", "--json", "@-", str(request.url)]
     done = subprocess.run(command, input=request.content, capture_output=True, check=True)
     assert b'"fault":"unbalance"' in done.stdout
+
+
+@pytest.mark.parametrize("size", [READ_AHEAD_BYTES, READ_AHEAD_BYTES + 4, 3 * READ_AHEAD_BYTES])
+def test_a_body_past_the_read_ahead_is_taken_whole_or_dropped_whole(server, size):
+    signal = noise(size // 4)
+    expected = verdict(post_binary(server, "bearing", {"signal": signal}))
+    head = b"POST /diagnose/bearing HTTP/1.1\r\nContent-Length: %d\r\n" % size
+    with connect(server) as connection:
+        connection.sendall(head + b"Content-Type: text/plain\r\n\r\n" + signal.tobytes())
+        assert read_status(connection) == 415
+        connection.sendall(head + b"Content-Type: application/octet-stream\r\n\r\n")
+        connection.sendall(signal.tobytes())
+        assert verdict(read_response(connection)) == expected
 
 
 @pytest.mark.parametrize("line", [b"CONNECT / HTTP/1.1", b"not HTTP"])

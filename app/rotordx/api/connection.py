@@ -18,6 +18,8 @@ PATIENCE_S = 10
 PROGRESS_BYTES = 32 * 1024
 CHECK_EVERY_S = 1
 MAX_HEADER_BYTES = MIB
+# uvicorn stops the socket at every 64 KiB that awaits the route, which costs a record 4% more.
+READ_AHEAD_BYTES = MIB
 
 
 class Connection(HttpToolsProtocol):
@@ -69,6 +71,13 @@ class Connection(HttpToolsProtocol):
             self.url, _, query = self.url.partition(b"?")
             super().on_headers_complete()
             self.scope["query_string"] = query
+
+    def on_body(self, body: bytes) -> None:
+        if not self.cycle.response_complete:
+            self.cycle.body += body
+            if len(self.cycle.body) > READ_AHEAD_BYTES:
+                self.flow.pause_reading()
+            self.cycle.message_event.set()
 
     def on_message_complete(self) -> None:
         if not self.parser.should_upgrade():
