@@ -12,7 +12,7 @@ import numpy as np
 
 from rotordx.arrays import Float32, Indices
 from rotordx.dsp.prediction import ORDER, error_filter, prediction_errors
-from rotordx.dsp.statistics import differences
+from rotordx.dsp.statistics import differences, largest
 
 # Enough for five of the longest blocks, and a bound on the work.
 MAX_SAMPLES = 2**17
@@ -50,7 +50,7 @@ def find_seams(standard: Float32) -> Seams | None:
     slope = differences(standard[:MAX_SAMPLES])
     errors = prediction_errors(slope, error_filter(slope[:FITTED_SAMPLES]))
     rms = math.sqrt(errors @ errors / errors.size)
-    steps = _largest(errors, rms)
+    steps = _steps(errors, rms)
     block, steps = _exact_beat(steps, errors.size) or (None, steps)
     if block is None:
         steps = steps[np.abs(errors[steps]) > SHEER_RMS * rms]
@@ -74,10 +74,10 @@ def _power(series: Float32, places: Indices, offsets: Indices | int = 0) -> floa
     return float(values @ values) / values.size
 
 
-def _largest(errors: Float32, rms: float) -> Indices:
+def _steps(errors: Float32, rms: float) -> Indices:
     """Where each of the largest errors begins. A step upsets the next few predictions too."""
     sizes = np.abs(errors)
-    least = max(STEP_RMS * rms, STEP_SHARE * sizes.max())
+    least = max(STEP_RMS * rms, STEP_SHARE * largest(sizes))
     (places,) = (sizes > least).nonzero()
     places = places[places - np.concatenate([[-MIN_BLOCK], places[:-1]]) > MIN_BLOCK // 2]
     if places.size > MAX_STEPS:
@@ -99,10 +99,10 @@ def _exact_beat(steps: Indices, count: int) -> tuple[int, Indices] | None:
     blocks = np.arange(1, commonest // MIN_BLOCK + 1)
     for period in (commonest // blocks[commonest % blocks == 0]).tolist():
         phases = steps % period
-        on_beat = steps[phases == np.bincount(phases).argmax()]
+        counts = np.bincount(phases)
         # Chernoff's bound on Poisson's tail, as the logarithm of one over the chance.
-        hits, expected = on_beat.size, steps.size / period
+        hits, expected = largest(counts), steps.size / period
         surprise = hits * math.log(hits / expected) - hits + expected
         if hits >= MIN_SEAMS and surprise > most:
-            best, most = (period, on_beat), surprise
+            best, most = (period, steps[phases == counts.argmax()]), surprise
     return best

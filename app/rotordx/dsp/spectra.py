@@ -31,6 +31,15 @@ def rfft(rows: Float32, size: int, *, window: Float32 | None = None) -> Complex6
     return pairs.view(np.complex64)
 
 
+def irfft(bins: Complex64, size: int) -> Float32:
+    """As `scipy.fft.irfft(bins, size, norm="forward")`, for rows of at most `size // 2` bins."""
+    parts = bins.view(np.float32)
+    packed = np.zeros((len(bins), size), np.float32)
+    packed[:, 0], packed[:, 1 : parts.shape[1] - 1] = parts[:, 0], parts[:, 2:]
+    cv2.dft(packed, packed, cv2.DFT_ROWS | cv2.DFT_INVERSE | cv2.DFT_REAL_OUTPUT)
+    return packed
+
+
 def squared(bins: Complex64) -> Float32:
     """The power in each bin."""
     power: Float32 = np.abs(bins)

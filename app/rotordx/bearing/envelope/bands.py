@@ -12,7 +12,7 @@ from scipy import fft
 
 from rotordx.arrays import Complex64, Float32
 from rotordx.dsp.peaks import noise_floor
-from rotordx.dsp.spectra import analytic_magnitude, rfft, segments, squared, taper
+from rotordx.dsp.spectra import analytic_magnitude, irfft, rfft, segments, squared, taper
 from rotordx.dsp.statistics import block_means, middle_value, running_mean
 
 # Two octaves wide and an octave apart, so that any resonance lies well inside one. They are fixed
@@ -93,7 +93,7 @@ def demodulate(
         cut = spectrum[used] * np.sqrt(limit / np.maximum(smoothed, limit))
         for row, band in enumerate(bins):
             rows[row, index] = _envelope(cut[band], points)
-    rows[-1] = fft.irfft(spectra[:, : points // 2], points, norm="forward")
+    rows[-1] = irfft(spectra[:, : points // 2], points)
     kept = slice(edge, points - edge)
     fade = length * taper(points, fade=math.ceil(fade_share * points))[kept]
     joined = (rows[..., kept] / fade).reshape(len(rows), -1)

@@ -71,6 +71,7 @@ class Combs:
         return next((family for family in self.families if family.element is None), None)
 
 
+@lru_cache(maxsize=64)
 def strikes(bearing: FaultOrders | None) -> dict[Element, Strike]:
     """An inner race passes through the load with the shaft, and all else with the cage."""
     if bearing is None:
