@@ -38,8 +38,9 @@ def turns_from_pulses(times: Float64, *, count: int) -> Float64:
     """
     before = times[0] - count * (times[1] - times[0])
     after = times[-1] + count * (times[-1] - times[-2])
-    numbers = np.r_[-count, 0 : times.size, times.size - 1 + count]
-    return np.interp(np.arange(count), np.r_[before, times, after], numbers)
+    numbers = np.concatenate(([-count], np.arange(times.size), [times.size - 1 + count]))
+    at = np.concatenate(([before], times, [after]))
+    return np.interp(np.arange(count, dtype=float), at, numbers)
 
 
 def without_jitter(times: Float64) -> Float64:
