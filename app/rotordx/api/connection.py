@@ -5,6 +5,7 @@ pinned, no other file knows its insides, and tests/api/test_connection.py tries 
 """
 
 import asyncio
+from typing import Any
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
@@ -20,6 +21,15 @@ CHECK_EVERY_S = 1
 MAX_HEADER_BYTES = MIB
 # uvicorn stops the socket at every 64 KiB that awaits the route, which costs a record 4% more.
 READ_AHEAD_BYTES = MIB
+
+
+class _Unread(list[bytes]):
+    """A body's pieces, in place of a bytearray that is copied as it grows and again when read."""
+
+    size = 0
+
+    def __bytes__(self) -> bytes:
+        return b"".join(self)
 
 
 class Connection(HttpToolsProtocol):
@@ -74,8 +84,11 @@ class Connection(HttpToolsProtocol):
 
     def on_body(self, body: bytes) -> None:
         if not self.cycle.response_complete:
-            self.cycle.body += body
-            if len(self.cycle.body) > READ_AHEAD_BYTES:
+            unread: Any = self.cycle.body or _Unread()
+            unread.append(body)
+            unread.size += len(body)
+            self.cycle.body = unread
+            if unread.size > READ_AHEAD_BYTES:
                 self.flow.pause_reading()
             self.cycle.message_event.set()
 

@@ -1,22 +1,18 @@
 """The network's input: strips of the envelope's order spectrum, laid out alike for any bearing."""
 
+from functools import cache
+
 import numpy as np
 
 from rotordx.arrays import Float32, Float64
 from rotordx.bearing.envelope.analysis import Analysis
-from rotordx.bearing.envelope.combs import Strike
 from rotordx.bearing.envelope.lines import HARMONICS
 from rotordx.bearing.envelope.spectrum import PADDING, read
 from rotordx.bearing.evidence import ELEMENTS, Element
 
 # The strips of one harmonic: its lower sideband, itself, its upper sideband, and the gap after it.
 _SIDES, _GAPS = np.array([-1, 0, 1, 0]), np.array([0, 0, 0, 0.5])
-_COLUMN_BINS = PADDING * np.arange(-3.0, 4)
-# Each row's order, in the element's own and in its sidebands' spacing. The cage has no sidebands,
-# so its strips run on through its first fifteen harmonics.
-_MULTIPLES = np.add.outer(HARMONICS, _GAPS).reshape(-1, 1)
-_CAGE_MULTIPLES = np.add.outer(3 * HARMONICS - 1, _GAPS).reshape(-1, 1)
-_SPACINGS = np.tile(_SIDES, HARMONICS.size).reshape(-1, 1).astype(float)
+_COLUMN_BINS = PADDING * np.arange(-3, 4)
 INPUT_SHAPE = (HARMONICS.size * _SIDES.size, _COLUMN_BINS.size, len(ELEMENTS))
 INPUT_DESCRIPTION = (
     "The envelope spectrum over its floor, 20 dB to the unit. Rows: for each of 5 harmonics of an "
@@ -36,24 +32,25 @@ def lay_out(analysis: Analysis | None, shape: tuple[int, ...] = INPUT_SHAPE) -> 
     if analysis is None:
         return ratios
     spectra, each = analysis.spectra, shape[2] // len(ELEMENTS)
-    bins_of = _strips if shape == INPUT_SHAPE else _sparse
     for element, comb in analysis.combs.elements.items():
-        strike = Strike(comb.order, analysis.strikes[element].spacing)
-        bins, first = (
-            bins_of(element, strike, spectra.bins_per_order),
-            each * ELEMENTS.index(element),
-        )
-        ratio = read(spectra.ratio[comb.row], bins)
-        ratios[..., first : first + each] = ratio[..., None]
+        spacing = analysis.strikes[element].spacing
+        steps = (comb.order * spectra.bins_per_order, spacing * spectra.bins_per_order, 1.0)
+        ratio = read(spectra.ratio[comb.row], _places(element, shape).dot(steps))
+        first = each * ELEMENTS.index(element)
+        ratios[..., first : first + each] = ratio.reshape(*shape[:2], 1)
     return np.minimum(np.log10(np.maximum(ratios, 1)) * (10 / _UNIT_DB), _TALLEST)
 
 
-def _strips(element: Element, strike: Strike, bins_per_order: float) -> Float64:
-    multiples = _CAGE_MULTIPLES if element == "cage" else _MULTIPLES
-    orders = strike.order * multiples + strike.spacing * _SPACINGS
-    return orders * bins_per_order + _COLUMN_BINS
-
-
-def _sparse(element: Element, strike: Strike, bins_per_order: float) -> Float64:
-    spacing = 2 * strike.order if element == "cage" else strike.spacing
-    return (strike.order * HARMONICS[:, None] + spacing * _SPARSE_SIDES) * bins_per_order
+@cache
+def _places(element: Element, shape: tuple[int, ...]) -> Float64:
+    """Where each pixel reads, in steps of the element's order, of its sidebands, and of a bin."""
+    harmonics, is_cage = HARMONICS[:, None], element == "cage"
+    if shape == INPUT_SHAPE:
+        # The cage has no sidebands, so its strips run on through its first fifteen harmonics.
+        multiples = (3 * harmonics - 1 if is_cage else harmonics) + _GAPS
+        parts = (multiples[..., None], _SIDES[:, None], _COLUMN_BINS)
+    elif is_cage:
+        parts = (harmonics + 2 * _SPARSE_SIDES, 0, 0)
+    else:
+        parts = (harmonics, _SPARSE_SIDES, 0)
+    return np.stack(np.broadcast_arrays(*parts), axis=-1, dtype=float).reshape(-1, 3)
