@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rotordx.arrays import Float32, Float64
 from rotordx.bearing.envelope.analysis import Analysis
@@ -45,6 +46,7 @@ def lay_out(analysis: Analysis | None, shape: tuple[int, ...] = INPUT_SHAPE) -> 
 def _places(element: Element, shape: tuple[int, ...]) -> Float64:
     """Where each pixel reads, in steps of the element's order, of its sidebands, and of a bin."""
     harmonics, is_cage = HARMONICS[:, None], element == "cage"
+    parts: tuple[ArrayLike, ...]
     if shape == INPUT_SHAPE:
         # The cage has no sidebands, so its strips run on through its first fifteen harmonics.
         multiples = (3 * harmonics - 1 if is_cage else harmonics) + _GAPS
