@@ -3,7 +3,9 @@
 import contextlib
 import socket
 import subprocess
+import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -87,6 +89,23 @@ def own_server():
     """uvicorn logs an error on losing a pipelining client, and the shared log must have none."""
     with running_server() as started:
         yield started
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells the peak")
+def test_a_body_in_one_byte_chunks_is_read_a_little_at_a_time(own_server):
+    def peak_mb():
+        status = Path(f"/proc/{own_server.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1000
+
+    signal = noise(250_000)
+    expected = verdict(post_binary(own_server, "bearing", {"signal": signal}))
+    before_mb = peak_mb()
+    with open_post(own_server, length=None) as connection:
+        connection.sendall(b"".join(b"1\r\n%c\r\n" % byte for byte in signal.tobytes()))
+        connection.sendall(b"0\r\n\r\n")
+        assert verdict(read_response(connection)) == expected
+    # A million pieces at once take 70 MB.
+    assert peak_mb() < before_mb + 20
 
 
 def test_clients_that_stall_are_cut_off_and_slow_or_late_ones_are_not(own_server):

@@ -20,7 +20,8 @@ PROGRESS_BYTES = 32 * 1024
 CHECK_EVERY_S = 1
 MAX_HEADER_BYTES = MIB
 # uvicorn stops the socket at every 64 KiB that awaits the route, which costs a record 4% more.
-READ_AHEAD_BYTES = MIB
+# The pieces are counted too, or tiny chunks would hold up the event loop.
+READ_AHEAD_BYTES, READ_AHEAD_PIECES = MIB, 1024
 
 
 class _Unread(list[bytes]):
@@ -88,7 +89,7 @@ class Connection(HttpToolsProtocol):
             unread.append(body)
             unread.size += len(body)
             self.cycle.body = unread
-            if unread.size > READ_AHEAD_BYTES:
+            if unread.size > READ_AHEAD_BYTES or len(unread) > READ_AHEAD_PIECES:
                 self.flow.pause_reading()
             self.cycle.message_event.set()
 

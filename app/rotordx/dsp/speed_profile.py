@@ -15,6 +15,7 @@ from scipy import fft
 from rotordx.arrays import Float32, Float64, Indices
 from rotordx.dsp.peaks import noise_floor
 from rotordx.dsp.spectra import rfft, segments, squared, taper
+from rotordx.dsp.statistics import differences
 
 # Half-overlapped frames: at most this many, of at least this many revolutions.
 MAX_FRAMES, MIN_FRAME_TURNS = 11, 6
@@ -97,8 +98,8 @@ def _log_spectra(rows: Float32, frames: int, points_per_turn: float) -> Float32:
     rest = (1 - edges + whole).astype(np.float32)
     summed = lines.cumsum(axis=1).take(whole, axis=1) - lines.take(whole, axis=1) * rest
     # Weighted so that every bin's noise counts alike.
-    weights = (edges[1:] - edges[:-1] + 1e-6).astype(np.float32) ** -0.5
-    return (summed[:, 1:] - summed[:, :-1]) * weights
+    weights = (differences(edges) + 1e-6).astype(np.float32) ** -0.5
+    return differences(summed) * weights
 
 
 @cache

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from rotordx.arrays import Complex128, Float64
+from rotordx.dsp.statistics import differences
 from rotordx.orbit.shape.curve import Curve, as_pairs, turning
 
 # Crossings are sought on a polygon of at most this many sides, so the work is bounded.
@@ -37,12 +38,8 @@ class Winding:
     """Full `turns` of a curve's heading, left and right alike, and up to `MANY` `crossings`."""
 
     turns: float
+    is_convex: bool
     crossings: list[Crossing]
-
-    @property
-    def is_convex(self) -> bool:
-        """Whether the curve only ever turns one way, once round."""
-        return self.turns < CONVEX_TURNS
 
 
 @dataclass(frozen=True)
@@ -76,9 +73,10 @@ def split_rings(curve: Curve, crossing: Crossing) -> tuple[Ring, Ring]:
 
 def find_winding(curve: Curve) -> Winding:
     """How much `curve` turns, and where it crosses itself."""
-    swings = turning(curve.steps).cumsum()
-    turns = swings.item(-1) / math.tau
-    return Winding(turns, [] if turns < CONVEX_TURNS else _crossings(curve, turned=swings))
+    turned = turning(curve.steps).cumsum()
+    turns = turned.item(-1) / math.tau
+    is_convex = turns < CONVEX_TURNS
+    return Winding(turns, is_convex, [] if is_convex else _crossings(curve, turned=turned))
 
 
 def _crossings(curve: Curve, *, turned: Float64) -> list[Crossing]:
@@ -90,7 +88,7 @@ def _crossings(curve: Curve, *, turned: Float64) -> list[Crossing]:
     corners = effort.searchsorted(_SHARES * effort.item(-1))
     corners = np.concatenate((corners[:1], corners[1:][corners[1:] > corners[:-1]], corners[:1]))
     polygon = curve.points.take(corners)
-    normals = (polygon[1:] - polygon[:-1]) * 1j
+    normals = differences(polygon) * 1j
     offsets = (normals.conj() * polygon[:-1]).real + 1e-12
     # Less its offset, this is how far each corner lies to the left of each side's line.
     heights = normals.view(float).reshape(-1, 2) @ polygon.view(float).reshape(-1, 2).T

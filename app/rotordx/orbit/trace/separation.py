@@ -84,7 +84,7 @@ def _stage(fit: Fit) -> _Stage:
 
 
 def _one_x(fit: Fit) -> float:
-    return math.sqrt(total_power(fit.harmonics[:, : fit.period][:, -1]))
+    return math.sqrt(total_power(fit.harmonics[:, fit.period - 1]))
 
 
 def _peaks(stage: _Stage, *, notable_radius: float) -> list[float]:
