@@ -1,17 +1,14 @@
 """Computed order tracking (Fyfe and Munck, 1997) and synchronous averaging."""
 
 import math
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rotordx.arrays import Float64
-
-Value = TypeVar("Value", np.float32, np.float64, np.complex64, np.complex128)
+from rotordx.arrays import Float64, Number
 
 
-def resample_by_angle(samples: NDArray[Value], turns: Float64, *, at: Float64) -> NDArray[Value]:
+def resample_by_angle(samples: NDArray[Number], turns: Float64, *, at: Float64) -> NDArray[Number]:
     """`samples`, whose last axis was taken at the rising shaft angles `turns`, at the angles `at`.
 
     The interpolation is Lagrange's, cubic. It does not filter, so `at` must be dense enough.
@@ -39,8 +36,8 @@ def resampling_gain(cycles_per_sample: Float64) -> Float64:
 
 
 def synchronous_average(
-    by_angle: NDArray[Value], *, period: int, with_remainder: bool = False
-) -> NDArray[Value]:
+    by_angle: NDArray[Number], *, period: int, with_remainder: bool = False
+) -> NDArray[Number]:
     """The mean of the whole stretches of `period` points along the last axis.
 
     `with_remainder` counts the points after the last whole stretch too, each at its own angle.

@@ -1,14 +1,10 @@
 """Robust and running statistics."""
 
-from typing import TypeVar
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rotordx.arrays import Float32, Float64, Indices
-
-Number = TypeVar("Number", np.float32, np.float64, np.complex128)
+from rotordx.arrays import Float32, Float64, Indices, Number
 
 # A normal variable's standard deviation over its median size.
 _SIGMA_PER_MEDIAN = 1.4826

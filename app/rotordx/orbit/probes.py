@@ -27,7 +27,7 @@ class Probes:
         return self._mapped(amplitudes, amplitudes[::-1])
 
     def _mapped(self, values: Complex128, opposites: Complex128) -> Complex128:
-        turned = values if self.direct == 1 else self.direct * values
+        turned = self.direct * values
         return turned + self.mirrored * opposites.conj() if self.mirrored else turned
 
 

@@ -5,7 +5,6 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from rotordx.arrays import Float32
-from rotordx.dsp.statistics import extremes
 from rotordx.errors import InvalidRequest
 from rotordx.fields import Fields
 from rotordx.orbit.options import OrbitOptions
@@ -73,7 +72,7 @@ class OrbitRequest(OrbitOptions):
                 field="x",
             )
         check_sample_count(self.sample_count, field=None)
-        if all(low == high for low, high in map(extremes, self._channels())):
+        if all(channel.min() == channel.max() for channel in self._channels()):
             raise InvalidRequest(
                 "x and y are both constant, so there is no orbit. Check the probes and send a "
                 "recording of the turning shaft.",

@@ -2,7 +2,7 @@
 
 import bisect
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -142,7 +142,7 @@ def grade(
         explanation += f" {_capitalised(', and '.join(clauses))}."
     if spectrum and options.unit and (early := _early_line(spectrum, options)):
         explanation, notices = f"{explanation} {early.message}", (*notices, early)
-    verdict = Verdict(verdict.fault, verdict.confidence, explanation, notices, verdict.share)
+    verdict = replace(verdict, explanation=explanation, notices=notices)
     return Graded(verdict, severity if known else None, basis)
 
 

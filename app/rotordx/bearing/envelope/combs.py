@@ -127,6 +127,7 @@ class _Search:
         self._score(np.log1p(spectra.ratio) * np.float32(10 / math.log(10)))
 
     def _score(self, heights: Float32) -> None:
+        # The last bin, at Nyquist's frequency, counts as past the end.
         heights[:, -1] = 0
         first, *later = _teeth(heights.shape[1])
         scores = columns(heights, first)

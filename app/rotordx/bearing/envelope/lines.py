@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rotordx.arrays import Float32, Float64, Indices
-from rotordx.bearing.envelope.spectrum import TIE, Reals, Spectra, read
+from rotordx.bearing.envelope.spectrum import Reals, Spectra, nearest_to, read
 
 HARMONICS = np.arange(1, 6)
 # Counted either side of the first three harmonics.
@@ -24,7 +24,7 @@ _NOISE_SIGMAS = 2.0
 def heights_db(spectra: Spectra, rows: int | Indices, orders: Reals) -> Float32:
     """How far the lines at or beside `orders` stand over the floor, and never under it."""
     reach, last = max(round(NEAR_ORDERS * spectra.bins_per_order), 1), spectra.ratio.shape[1] - 1
-    nearest = (orders * spectra.bins_per_order + (0.5 + TIE)).astype(np.intp)
+    nearest = nearest_to(orders * spectra.bins_per_order)
     bins = np.minimum(np.add.outer(np.arange(-reach, reach + 1), nearest), last)
     return 10 * np.log10(spectra.ratio[rows, bins].max(axis=0, initial=1)) * (nearest <= last)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rotordx.arrays import Float32
-from rotordx.bearing.envelope.spectrum import PADDING, TIE, Spectra, read
+from rotordx.bearing.envelope.spectrum import PADDING, TIE, Spectra, nearest_to, read
 from rotordx.dsp.statistics import columns, largest, running_max
 
 # Noise passes this multiple of its floor in about one bin in 20,000, and less when averaged.
@@ -84,7 +84,7 @@ def remove(rows: Float32, *, points_per_turn: float, order: float) -> tuple[Floa
     blocks = max(int(points / (AVERAGED_TURNS * points_per_turn)), 1)
     slots = math.ceil(SLOTS_PER_POINT * points_per_turn / order - TIE)
     index = np.arange(points)
-    slot = (index * (order * slots / points_per_turn) + (0.5 + TIE)).astype(np.intp)
+    slot = nearest_to(index * (order * slots / points_per_turn))
     slot += slots * ((index * blocks // points if blocks > 1 else 0) - slot // slots)
     # `np.bincount` takes twice as long.
     counts, sums = np.zeros(blocks * slots), np.zeros((len(rows), blocks * slots))

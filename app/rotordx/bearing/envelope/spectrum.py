@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from rotordx.arrays import Float32
+from rotordx.arrays import Float32, Indices
 from rotordx.dsp.peaks import noise_floor
 from rotordx.dsp.spectra import rfft, segments, squared, taper
 from rotordx.dsp.statistics import largest
@@ -69,9 +69,14 @@ def order_spectra(rows: Float32, *, points_per_turn: float, revolutions: float) 
     return Spectra(power, floor, power / floor, bins_per_order, averages)
 
 
+def nearest_to(places: Reals) -> Indices:
+    """The whole number nearest each of `places`, and the higher one at a tie."""
+    return (places + (0.5 + TIE)).astype(np.intp)
+
+
 def read(rows: Float32, bins: Reals) -> Float32:
     """Spectra's values at the nearest of `bins`, and zero past their end."""
-    nearest = (bins + (0.5 + TIE)).astype(np.intp)
+    nearest = nearest_to(bins)
     values = rows.take(nearest, axis=-1, mode="clip")
     return values if largest(nearest) < rows.shape[-1] else values * (nearest < rows.shape[-1])
 

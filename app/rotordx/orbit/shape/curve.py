@@ -2,16 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rotordx.arrays import Complex128, Float32, Float64
+from rotordx.arrays import Complex128, Float32, Float64, Number
 from rotordx.dsp.statistics import largest, robust_sigma
 from rotordx.orbit.trace import harmonics as series
-
-Number = TypeVar("Number", np.float64, np.complex128)
 
 MIN_SAMPLES = 5
 # Enough points that the fastest harmonic is finely drawn, and few enough to bound the work.

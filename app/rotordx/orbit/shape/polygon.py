@@ -11,7 +11,14 @@ import numpy as np
 
 from rotordx.orbit.shape.curve import Curve, as_pairs
 from rotordx.orbit.shape.indicators import peaks_of
-from rotordx.orbit.trace.harmonics import derivative, draw, harmonics_of, power_of, white_noise
+from rotordx.orbit.trace.harmonics import (
+    derivative,
+    draw,
+    harmonics_of,
+    power_of,
+    total_power,
+    white_noise,
+)
 
 # Traced finely, a polygon takes at most one more segment a corner than coarsely, and a curve more.
 # These are the two tolerances in radii, and the multiple of the noise that widens the finer.
@@ -51,5 +58,5 @@ def is_polygon(curve: Curve) -> bool:
     if (MIN_SHARE * powers - matches) @ weights >= error:
         return False
     explained = matches.sum() ** 2 / powers.sum()
-    variance = (power_of(measured).sum() - explained) / (2 * measured.size)
+    variance = (total_power(measured) - explained) / (2 * measured.size)
     return bool(explained > MIN_ERRORS**2 * variance)

@@ -116,8 +116,7 @@ def _least_squares(tracked: Tracked, orders: list[float], *, period: int, span: 
     mix = np.concatenate((-weights, [1]), dtype=np.complex64)
     average, rest = (mix @ averages).astype(np.complex128), mix @ rows
 
-    lines, rest_power = [], mean_power(rest)
-    orbit_power = mean_power(average - average.sum() / average.size)
+    lines, rest_power, orbit_power = [], mean_power(rest), average.var()
     for index, (order, step) in enumerate(zip(orders, steps, strict=True)):
         pair = weights[[index, count + index]]
         # The angle's own error counts once for each cycle that the line makes in a turn.
@@ -160,9 +159,7 @@ def _corrected(fit: Fit) -> Float64 | None:
     slip = slip.astype(np.complex128) * (1 / (gain + 1e-30))
     drift = drift_in(slip.real, slip.imag, degree=int(DEGREES_PER_PERIOD * fit.span / fit.period))
     size = math.sqrt(mean_power(drift))
-    if size < SETTLED_TURNS:
-        return None
-    if size < MIN_CORRECTION_SHARE * math.sqrt(mean_power(slip.imag - slip.imag.sum() / NODES)):
+    if size < SETTLED_TURNS or size < MIN_CORRECTION_SHARE * slip.imag.std():
         return None
     turns = fit.tracked.turns
     turns = turns + np.interp(turns, (_NODES + 0.5) * (fit.span / NODES), drift)

@@ -17,6 +17,7 @@ from rotordx.orbit.trace.harmonics import (
     harmonics_of,
     power_of,
     roughness,
+    total_power,
     white_noise,
 )
 from rotordx.orbit.trace.motion import Motion
@@ -54,7 +55,7 @@ def without_runout(motion: Motion, slow_roll: Complex128) -> Motion | None:
     harmonics = motion.harmonics.copy()
     whole = harmonics[:, motion.whole_orders]
     runout = harmonics_of(slow_roll, most=whole.shape[1])
-    if power_of(runout).sum() > MAX_RUNOUT**2:
+    if total_power(runout) > MAX_RUNOUT**2:
         return None
     top = runout.shape[1]
     lead = _lead(whole[:, :top], runout, motion.noise[motion.whole_orders][:top])
