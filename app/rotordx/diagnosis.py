@@ -5,6 +5,7 @@ from typing import Literal
 
 Severity = Literal["none", "slight", "medium", "serious"]
 SEVERITIES: tuple[Severity, ...] = ("none", "slight", "medium", "serious")
+SLIGHT, MEDIUM, SERIOUS = 1, 2, 3
 SeverityBasis = Literal["shape", "amplitude"]
 Zone = Literal["A", "B", "C", "D"]
 ZONES: tuple[Zone, ...] = ("A", "B", "C", "D")

@@ -12,7 +12,6 @@ from rotordx.api.replies import failure, success
 from rotordx.diagnosis import Notice
 from rotordx.fields import Fields, validate
 from rotordx.readers import describe
-from rotordx.results import Result
 from rotordx.service import Job, Service, answer_all, choose_model
 from rotordx.web.sheet import for_page
 
@@ -63,7 +62,7 @@ class Processor:
                 for result in answer_all(jobs, now=now)
             ]
             responses: list[Outcome] = [
-                _for_page(result, job.request) if job.from_page else success(result)
+                success(for_page(result, job.request) if job.from_page else result)
                 for job, result in zip(jobs, results, strict=True)
             ]
         except Exception as error:
@@ -73,11 +72,6 @@ class Processor:
         for job, result in zip(jobs, results, strict=True):
             self._metrics.count_diagnosis(job.model, result)
         return responses
-
-
-def _for_page(result: Result, request: Fields) -> Response:
-    dated = request.model_copy(update={"measured_at": result.measured_at})
-    return success(for_page(result, dated))
 
 
 def _failed(error: Exception) -> Outcome:

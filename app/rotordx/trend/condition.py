@@ -6,15 +6,13 @@ from datetime import datetime
 from itertools import pairwise
 
 from rotordx.advice import NO_FAULT
-from rotordx.diagnosis import SEVERITIES, ZONES, Severity
+from rotordx.diagnosis import MEDIUM, SERIOUS, SEVERITIES, SLIGHT, ZONES, Severity
 from rotordx.kinds import BEARING
 from rotordx.manifest.outcomes import STATES
 from rotordx.trend.growth import SERIOUS_RATIO, Trend, find_trends
 from rotordx.trend.history import History
 from rotordx.trend.readings import Reading
 from rotordx.trend.row import Direction
-
-SLIGHT, MEDIUM, SERIOUS = 1, 2, 3
 
 
 @dataclass(frozen=True, kw_only=True)

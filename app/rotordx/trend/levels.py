@@ -57,9 +57,8 @@ def whole_record(request: BearingRequest) -> Vibration | None:
 def bearing_levels(result: BearingResult, request: BearingRequest) -> Iterator[Level]:
     """The fault lines and the machine's levels: in g and mm/s, or else as recorded."""
     yield from _lines(result, request)
-    vibration = whole_record(request)
     if request.unit is None:
-        yield from _as_recorded(result, vibration)
+        yield from _as_recorded(result, whole_record(request))
         return
     if velocity := result.velocity:
         yield Level(
@@ -69,7 +68,7 @@ def bearing_levels(result: BearingResult, request: BearingRequest) -> Iterator[L
             band_hz=velocity.band_hz,
             zone_limits=velocity.zone_limits_mm_s,
         )
-        if vibration and velocity.harmonics_mm_s:
+        if velocity.harmonics_mm_s and (vibration := whole_record(request)):
             yield _once_a_turn(vibration, velocity.harmonics_mm_s[0], "mm/s")
     if high := result.high_frequency:
         yield Level(quantity="high_frequency", value=high.rms_g, unit="g", band_hz=high.band_hz)

@@ -25,11 +25,11 @@ from rotordx.trend.workers import Workers
 Progress = Callable[[Iterator[Any], int, str], Iterable[Any]]
 
 # The fields that may be given for all rows at once. A row's time is its own.
-SHARED_FIELDS = {
-    name: description
-    for name, description in (ORBIT.file_fields | BEARING.file_fields).items()
+SHARED_FIELDS = tuple(
+    name
+    for name in ORBIT.file_fields | BEARING.file_fields
     if name not in ("measured_at", "include_plots")
-}
+)
 # A round takes a while to walk, so a point is overdue only half a round late, and a day at least.
 OVERDUE_ROUNDS, GRACE = 1.5, timedelta(days=1)
 # Rough costs, which decide only how many workers start.

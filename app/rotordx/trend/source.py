@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rotordx.advice import concern
-from rotordx.diagnosis import ZONES
+from rotordx.diagnosis import SLIGHT, ZONES
 from rotordx.fields import instant
 from rotordx.kinds import ORBIT
 from rotordx.machine.harmonics import SPEED_TOLERANCE
@@ -60,7 +60,8 @@ def _with_source(condition: Condition, shown: list[tuple[History, Level]]) -> Co
     for line in (line for point, line in shown if point is condition.history):
         alike = [(point, other) for point, other in shown if _is_same_fault(line, other)]
         source, strongest = max(alike, key=lambda pair: abs(pair[1].value))
-        sources += [source] * (len(alike) > 1)
+        if len(alike) > 1:
+            sources.append(source)
         shares.append(abs(line.value) / abs(strongest.value))
     if not sources:
         return condition
@@ -80,7 +81,7 @@ def _with_source(condition: Condition, shown: list[tuple[History, Level]]) -> Co
 def _machine_grade(reading: Reading) -> int:
     if reading.entry.kind is ORBIT:
         return reading.grade or 0
-    return max(ZONES.index(reading.zone or "A"), len(reading.findings[:1]))
+    return max(ZONES.index(reading.zone or "A"), SLIGHT if reading.findings else 0)
 
 
 def _is_same_fault(one: Level, other: Level) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from rotordx.advice import NO_FAULT, ZONE_MEANINGS, action, fault_in_words
-from rotordx.diagnosis import SEVERITIES
-from rotordx.trend.condition import MEDIUM, Condition
+from rotordx.diagnosis import MEDIUM, SEVERITIES
+from rotordx.trend.condition import Condition
 from rotordx.trend.growth import BASELINE_RECORDS, Step, Trend
 from rotordx.trend.levels import Quantity
 from rotordx.trend.phrases import against_baseline, amount, date_of, day, name_of, on_axis

@@ -35,6 +35,7 @@ def for_page(result: Result, request: Fields) -> dict[str, Any]:
     """The response, with a `sheet` in place of its `plots`."""
     kind = KIND_OF_REQUEST[type(request)]
     used = {name: getattr(request, name) for name in kind.options.model_fields}
+    used["measured_at"] = result.measured_at
     used |= {f"{name}_channel": None for name in kind.interleaved if getattr(request, name) is None}
     cause: str = result.fault
     if isinstance(result, OrbitResult):

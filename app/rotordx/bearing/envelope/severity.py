@@ -15,9 +15,8 @@ from rotordx.bearing.envelope.analysis import Analysis
 from rotordx.bearing.envelope.lines import HARMONICS, MIN_DIRECT_LINES, amplitudes
 from rotordx.bearing.envelope.spectrum import read
 from rotordx.bearing.evidence import Element
-from rotordx.diagnosis import SEVERITIES, Severity
+from rotordx.diagnosis import MEDIUM, SERIOUS, SEVERITIES, SLIGHT, Severity
 
-SLIGHT, MEDIUM, SERIOUS = 1, 2, 3
 # The envelope swings by half its mean at the fault's harmonics: the impacts rise out of the noise.
 MEDIUM_DEPTH = 0.5
 # The fault's harmonics make up a ninth of the record's RMS.
