@@ -17,6 +17,7 @@ from benchmarks.formats import FORMATS, Format
 from benchmarks.inputs import Record, keyed_orbit, simulated_record, tachometer_record, traced_orbit
 from benchmarks.report import figure
 from benchmarks.servers import Server, run_rotordx, running_rotordx
+from rotordx.api.decoding import INSPECT
 from rotordx.limits import MAX_SAMPLES
 
 SIZES = (16_000, 160_000, 1_600_000, 16_000_000)
@@ -59,7 +60,7 @@ def _tabulate(bench: Bench, subject: str, sizes: list[int], cases: Cases) -> Non
 def _uploads(server: Server, record: Record) -> Cases:
     def inspecting(kind: Format, size: int) -> Work:
         file = (kind.file_name, kind.content(record.signal[:size]))
-        return partial(form_call("/inspect", {}, file, expected=f'"samples":{size},').send, server)
+        return partial(form_call(INSPECT, {}, file, expected=f'"samples":{size},').send, server)
 
     return ((name, partial(inspecting, kind), kind.longest) for name, kind in FORMATS.items())
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 import rotordx
+from rotordx.advice import NO_FAULT
 from rotordx.simulate.plant import ROUNDS, Story, measure
 from rotordx.text.layout import table
 
@@ -107,7 +108,7 @@ def _simulated(count: int) -> Iterator[list[object]]:
         with tempfile.TemporaryDirectory() as folder:
             points = report(years(story, Path(folder), count=count, seed=seed), Path(folder))
         trends: list[str] = [point.trend for point in points]
-        faulty = sum(point.fault not in ("healthy", "unknown") for point in points)
+        faulty = sum(point.fault not in NO_FAULT for point in points)
         yield [name, count, *map(trends.count, ("rising", "falling", "too_few")), faulty]
 
 

@@ -66,6 +66,14 @@ def test_the_tally_counts_alarms_and_wrong_elements():
     assert scores["ample sound, healthy"] == "-"
 
 
+def test_a_row_that_stops_short_is_named(tmp_path):
+    np.save(tmp_path / "one.npy", np.arange(500.0))
+    header = "file,rig,label,sample_rate_hz,shaft_rpm,bpfo,bpfi,bsf,ftf"
+    (tmp_path / "manifest.csv").write_text(f"{header}\none.npy,bench,healthy\n")
+    with pytest.raises(InvalidRequest, match=r"row of one\.npy"):
+        load_records(tmp_path)
+
+
 def test_a_folder_without_a_manifest_is_named(tmp_path):
     with pytest.raises(InvalidRequest, match=r"manifest\.csv"):
         load_records(tmp_path)

@@ -71,7 +71,7 @@ class Evaluation:
             if (
                 record.label
                 and is_alarm(answer.fault)
-                and (record.is_sound or set(answer.elements) - set(record.damaged))
+                and (record.is_sound or record.excludes(answer.elements))
             ):
                 yield f"{record.name}: {record.label} called {answer.fault}"
 
@@ -128,9 +128,9 @@ class Evaluation:
                 lives[record.bearing_id].append((record, answer.severity))
         for bearing, life in sorted(lives.items()):
             life.sort(key=lambda step: [int(number) for number in re.findall(r"\d+", step[0].name)])
-            for severity, steps in (
-                groupby(life, key=lambda step: step[1]) if life[-1][0].is_damaged else ()
-            ):
+            if not life[-1][0].is_damaged:
+                continue
+            for severity, steps in groupby(life, key=lambda step: step[1]):
                 names = [Path(record.name).stem for record, _ in steps]
                 yield f"{bearing}: {severity or 'unknown'} x{len(names)}, {names[0]} to {names[-1]}"
 
@@ -160,7 +160,7 @@ def _side(fault: str) -> str:
 def _outcome(record: Record, answer: BearingDiagnosis) -> str:
     if not answer.elements:
         return answer.fault
-    if not set(answer.elements) <= set(record.damaged):
+    if record.excludes(answer.elements):
         return "wrong element"
     return "named" if answer.elements == record.damaged else "one of two"
 

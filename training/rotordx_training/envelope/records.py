@@ -1,7 +1,6 @@
 """Labelled records, and reading them from a folder of manifests."""
 
-import csv
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from rotordx.bearing.result import BearingDiagnosis
 from rotordx.errors import InvalidRequest, RotordxError
 from rotordx.fields import validate
 from rotordx.inference.model import Model
+from rotordx_training.datasets.cwru import manifest_rows
 
 MANIFEST = "manifest.csv"
 SIMULATION = "simulation"
@@ -56,6 +56,10 @@ class Record:
         has_orders = self.fields["bearing"] is not None
         return has_orders and rate_hz >= AMPLE_RATE_HZ and revolutions >= AMPLE_REVOLUTIONS
 
+    def excludes(self, elements: Iterable[str]) -> bool:
+        """Whether any of `elements` is not among the damaged ones."""
+        return not set(elements) <= set(self.damaged)
+
     def diagnose(self, model: Model) -> BearingDiagnosis:
         """The service's answer, with its checks of the measurement."""
         return diagnose([self.request], model)[0]
@@ -72,10 +76,7 @@ def load_records(data: Path) -> list[Record]:
     )
     records = []
     for path in paths:
-        with path.open(encoding="utf-8-sig", newline="") as text:
-            rows = csv.DictReader(text)
-            if set(_COLUMNS) <= set(rows.fieldnames or ()):
-                records += [_record(path, row) for row in rows]
+        records += [_record(path, row) for row in manifest_rows(path) if set(_COLUMNS) <= set(row)]
     if not records:
         raise InvalidRequest(
             f"{data} has no {MANIFEST} of .npy records with the columns {', '.join(_COLUMNS)}.",

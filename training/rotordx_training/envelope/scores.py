@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from rotordx.advice import NO_FAULT
 from rotordx.bearing.result import BearingDiagnosis
 from rotordx_training.envelope.records import Record
 
@@ -20,7 +21,7 @@ class Answer:
 
 def is_alarm(fault: str) -> bool:
     """An element, `compound` or `damaged`."""
-    return fault not in ("healthy", "unknown")
+    return fault not in NO_FAULT
 
 
 def tally(
@@ -38,11 +39,7 @@ def tally(
             ("damaged, called healthy", record.is_damaged, cleared),
             ("race named, alone", record.label in RACES, answer.fault == record.label),
             ("ball named, alone", record.label == "rolling_element", answer.fault == record.label),
-            (
-                "wrong element",
-                bool(record.damaged),
-                not set(answer.elements) <= set(record.damaged),
-            ),
+            ("wrong element", bool(record.damaged), record.excludes(answer.elements)),
         ):
             hits.setdefault(measure, []).extend([hit] if counts else [])
     return {name: f"{sum(found)}/{len(found)}" if found else "-" for name, found in hits.items()}
